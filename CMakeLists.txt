@@ -1,0 +1,60 @@
+cmake_minimum_required(VERSION 3.25)
+project(dmarc-collector VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Collects DMARC aggregate reports into a ledger")
+
+option(DMARC_TESTS "Build the tests" OFF)
+option(DMARC_TOOLS "Build the demo's sample API and the benchmark" OFF)
+option(DMARC_WERROR "Treat compiler warnings as errors" OFF)
+set(DMARC_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# -Wrestrict misfires inside g++ 12's own std::string.
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers
+                    $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict> $<$<BOOL:${DMARC_WERROR}>:-Werror>)
+add_link_options(LINKER:--as-needed)
+if(DMARC_SANITIZE)
+  add_compile_options(-fsanitize=${DMARC_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${DMARC_SANITIZE})
+endif()
+
+include(cmake/dependencies.cmake)
+include(cmake/assets.cmake)
+
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp)
+set(program_sources ${library_sources})
+list(FILTER library_sources EXCLUDE REGEX "/src/(cli|web)/")
+list(FILTER program_sources INCLUDE REGEX "/src/(cli|web)/")
+
+add_library(dmarc STATIC ${library_sources} ${embedded_assets_source})
+add_library(dmarc::dmarc ALIAS dmarc)
+target_compile_features(dmarc PUBLIC cxx_std_20)
+target_include_directories(dmarc PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                        $<INSTALL_INTERFACE:include> PRIVATE src)
+target_link_libraries(dmarc PRIVATE PkgConfig::dmarc_libraries simdjson::simdjson Threads::Threads)
+set_source_files_properties(src/core/version.cpp PROPERTIES COMPILE_DEFINITIONS
+                            DMARC_VERSION="${PROJECT_VERSION}")
+
+# For the project's own programs, which may also use the headers under src/.
+add_library(dmarc_internal INTERFACE)
+target_include_directories(dmarc_internal INTERFACE src)
+target_link_libraries(dmarc_internal INTERFACE dmarc PkgConfig::dmarc_libraries Threads::Threads)
+
+add_executable(dmarc-collector ${program_sources})
+target_link_libraries(dmarc-collector PRIVATE dmarc_internal PkgConfig::dmarc_program_libraries)
+
+if(DMARC_TESTS OR DMARC_TOOLS)
+  pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
+  add_subdirectory(tools)
+endif()
+if(DMARC_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

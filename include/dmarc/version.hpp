@@ -1,0 +1,9 @@
+#pragma once
+
+#include <string_view>
+
+namespace dmarc {
+
+std::string_view release_version();
+
+}  // namespace dmarc

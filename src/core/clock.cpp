@@ -1,0 +1,34 @@
+#include "core/clock.hpp"
+
+#include <atomic>
+#include <condition_variable>
+#include <mutex>
+
+namespace dmarc {
+namespace {
+
+std::atomic<Clock*> replacement = nullptr;
+
+}  // namespace
+
+void use_clock(Clock* clock) {
+  replacement = clock;
+}
+
+Time now() {
+  if (Clock* clock = replacement) return clock->now();
+  return std::chrono::floor<Duration>(std::chrono::system_clock::now());
+}
+
+bool sleep_for(std::chrono::milliseconds length, const std::stop_token& stop) {
+  if (Clock* clock = replacement) {
+    clock->sleep(length, stop);
+  } else {
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any().wait_for(lock, stop, length, [] { return false; });
+  }
+  return !stop.stop_requested();
+}
+
+}  // namespace dmarc

@@ -1,0 +1,180 @@
+#include "sql/sqlite/sqlite.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <map>
+#include <unordered_map>
+
+#include "core/files.hpp"
+#include "dmarc/count.hpp"
+#include "sql/sqlite/file_lock.hpp"
+#include "sql/sqlite/statement.hpp"
+
+namespace dmarc::sql {
+namespace {
+
+constexpr int kBusyTimeoutMs = 60'000;
+constexpr std::size_t kMostCachedStatements = 256;
+
+void add_function(sqlite3_context* context, int /*count*/, sqlite3_value** values) {
+  sqlite3_result_int64(context, capped_add(sqlite3_value_int64(values[0]), sqlite3_value_int64(values[1])));
+}
+
+void sum_step(sqlite3_context* context, int /*count*/, sqlite3_value** values) {
+  auto* sum = static_cast<Count*>(sqlite3_aggregate_context(context, sizeof(Count)));
+  if (sum != nullptr) *sum = capped_add(*sum, sqlite3_value_int64(values[0]));
+}
+
+void sum_result(sqlite3_context* context) {
+  const auto* sum = static_cast<Count*>(sqlite3_aggregate_context(context, 0));
+  sqlite3_result_int64(context, sum == nullptr ? 0 : *sum);
+}
+
+// SQLite would let everyone read a new file. It gives its log the same mode as the database. The file is
+// not opened, since closing it would drop the locks of this process's other connections.
+void ensure_file(const std::string& path, IfMissing if_missing) {
+  if (access(path.c_str(), F_OK) == 0) return;
+  if (if_missing == IfMissing::fail) {
+    if (errno != ENOENT) throw file_error("open the database", path);
+    throw Error(ErrorKind::not_found, fmt::format("there is no database at {}", path),
+                "Run `import` or `sync` first, or name the database with --db or --config.");
+  }
+  if (mknod(path.c_str(), S_IFREG | 0600, 0) != 0 && errno != EEXIST) {
+    throw Error(ErrorKind::storage, file_error("create the database", path).what(),
+                "Check that its folder exists and can be written.");
+  }
+}
+
+class Sqlite : public Database {
+ public:
+  Sqlite(const std::string& path, IfMissing if_missing) {
+    // Counting allocations takes a process-wide mutex for each one.
+    [[maybe_unused]] static const int configured = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+    ensure_file(path, if_missing);
+    sqlite3* opened = nullptr;
+    // With "./", names such as ":memory:" and "file:x" are ordinary files.
+    const int result = sqlite3_open_v2((path.starts_with('/') ? path : "./" + path).c_str(), &opened,
+                                       SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nullptr);
+    connection_.reset(opened);
+    if (result != SQLITE_OK) throw file_error("open the database", path);
+    locks_path_ = std::string(sqlite3_db_filename(opened, "main")) + "-locks";
+    sqlite3_busy_timeout(opened, kBusyTimeoutMs);
+    constexpr int kFlags = SQLITE_UTF8 | SQLITE_DETERMINISTIC;
+    sqlite3_create_function(opened, "capped_add", 2, kFlags, nullptr, add_function, nullptr, nullptr);
+    sqlite3_create_function(opened, "capped_sum", 1, kFlags, nullptr, nullptr, sum_step, sum_result);
+    run("PRAGMA synchronous = FULL; PRAGMA cache_size = -32768; PRAGMA secure_delete = OFF;"
+        "PRAGMA wal_autocheckpoint = 8192; PRAGMA journal_size_limit = 67108864");
+  }
+
+  Rows query_with(std::string_view statement, std::span<const Value> parameters) override {
+    auto prepared = prepare(statement);
+    prepared->bind(parameters, SqliteStatement::Parameters::copy);
+    return Rows(std::make_unique<SqliteCursor>(std::move(prepared)));
+  }
+
+  std::int64_t execute_with(std::string_view statement, std::span<const Value> parameters) override {
+    prepare(statement)->run(parameters);
+    return sqlite3_changes64(connection_.get());
+  }
+
+  void insert_with(const BulkInsert& into, std::span<const Value> values) override {
+    auto& statement = inserts_[&into];
+    if (!statement) {
+      std::string marks = "?";
+      for (std::size_t column = 1; column < values.size(); ++column) marks += ", ?";
+      statement = std::make_unique<SqliteStatement>(
+          connection_.get(), fmt::format("INSERT INTO {} ({}) VALUES ({}) {}", into.table, into.columns,
+                                         marks, into.on_conflict));
+    }
+    statement->run(values);
+  }
+
+  void define(std::string_view script) override { run(std::string(script).c_str()); }
+
+  std::vector<std::string> tables() override {
+    return column<std::string>(
+        "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%' ORDER BY name");
+  }
+
+  void begin(Access access) override {
+    if (in_transaction()) throw Error(ErrorKind::storage, "a transaction is already open on this connection");
+    if (access == Access::read) {
+      run("BEGIN");
+      return;
+    }
+    // SQLite's own lock is polled, so a busy import would starve every other writer. Whoever waits here holds
+    // the turn, which the present writer needs before it can write again.
+    const auto turn = wait_for_file_lock(locks_path_, "turn to write");
+    auto lock = wait_for_file_lock(locks_path_, "write");
+    // Only now, so that a file that turns out not to be ours is left as it was.
+    if (!logging_ahead_) run("PRAGMA journal_mode = WAL");
+    logging_ahead_ = true;
+    run("BEGIN IMMEDIATE");
+    write_lock_ = std::move(lock);
+  }
+
+  void commit() override {
+    run("COMMIT");
+    write_lock_.reset();
+  }
+
+  void rollback() noexcept override {
+    if (in_transaction()) sqlite3_exec(connection_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
+    write_lock_.reset();
+  }
+
+  [[nodiscard]] bool in_transaction() const override {
+    return sqlite3_get_autocommit(connection_.get()) == 0;
+  }
+
+  std::unique_ptr<Lock> try_lock(std::string_view name) override {
+    return try_file_lock(locks_path_, "named " + std::string(name));
+  }
+
+  std::vector<std::string> check_integrity() override {
+    auto findings = column<std::string>("PRAGMA integrity_check");
+    std::erase(findings, "ok");
+    return findings;
+  }
+
+  void compact() override {
+    const auto lock = wait_for_file_lock(locks_path_, "write");
+    run("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)");
+  }
+
+ private:
+  void run(const char* script) {
+    if (sqlite3_exec(connection_.get(), script, nullptr, nullptr, nullptr) != SQLITE_OK) {
+      throw sqlite_error(connection_.get());
+    }
+  }
+
+  std::shared_ptr<SqliteStatement> prepare(std::string_view text) {
+    const auto cached = statements_.find(text);
+    if (cached != statements_.end() && !cached->second->in_use()) return cached->second;
+    auto prepared = std::make_shared<SqliteStatement>(connection_.get(), text);
+    if (statements_.size() >= kMostCachedStatements) statements_.clear();
+    statements_.emplace(text, prepared);
+    return prepared;
+  }
+
+  std::unique_ptr<Lock> write_lock_;  // first, so that it outlives the connection
+  Handle<sqlite3, sqlite3_close_v2> connection_;
+  std::string locks_path_;
+  bool logging_ahead_ = false;
+  std::map<std::string, std::shared_ptr<SqliteStatement>, std::less<>> statements_;
+  std::unordered_map<const BulkInsert*, std::unique_ptr<SqliteStatement>> inserts_;
+};
+
+}  // namespace
+
+std::unique_ptr<Database> open_sqlite(const std::string& path, IfMissing if_missing) {
+  return std::make_unique<Sqlite>(path, if_missing);
+}
+
+}  // namespace dmarc::sql

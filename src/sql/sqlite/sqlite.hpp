@@ -1,0 +1,9 @@
+#pragma once
+
+#include "sql/database.hpp"
+
+namespace dmarc::sql {
+
+std::unique_ptr<Database> open_sqlite(const std::string& path, IfMissing if_missing);
+
+}  // namespace dmarc::sql

@@ -1,0 +1,129 @@
+#include "sql/sqlite/statement.hpp"
+
+#include <fmt/format.h>
+
+#include <cerrno>
+
+namespace dmarc::sql {
+namespace {
+
+std::string in_sqlite_dialect(std::string_view portable) {
+  std::string text(portable);
+  for (auto at = text.find("?*"); at != std::string::npos; at = text.find("?*", at)) {
+    text.replace(at, 2, "SELECT value FROM json_each(?)");
+  }
+  return text;
+}
+
+// A null pointer would bind NULL.
+const char* data_of(std::string_view bytes) {
+  return bytes.empty() ? "" : bytes.data();
+}
+
+int bind_one(sqlite3_stmt* statement, int index, const Value& value, sqlite3_destructor_type lifetime) {
+  if (const auto* number = std::get_if<std::int64_t>(&value)) {
+    return sqlite3_bind_int64(statement, index, *number);
+  }
+  if (const auto* text = std::get_if<std::string_view>(&value)) {
+    return sqlite3_bind_text64(statement, index, data_of(*text), text->size(), lifetime, SQLITE_UTF8);
+  }
+  if (const auto* blob = std::get_if<Blob>(&value)) {
+    return sqlite3_bind_blob64(statement, index, data_of(blob->bytes), blob->bytes.size(), lifetime);
+  }
+  if (const auto* list = std::get_if<const Integers*>(&value)) {
+    const std::string json = fmt::format("[{}]", fmt::join(**list, ","));
+    return sqlite3_bind_text64(statement, index, json.data(), json.size(), SQLITE_TRANSIENT, SQLITE_UTF8);
+  }
+  return sqlite3_bind_null(statement, index);
+}
+
+}  // namespace
+
+Error sqlite_error(sqlite3* connection) {
+  const int code = sqlite3_errcode(connection);
+  const int system = sqlite3_system_errno(connection);
+  const char* path = sqlite3_db_filename(connection, "main");
+  const auto cause = [&](std::string_view what) {
+    return fmt::format("database {}: {}", path == nullptr ? "" : path, what);
+  };
+  if (code == SQLITE_FULL ||
+      (code == SQLITE_IOERR && (system == ENOSPC || system == EDQUOT || system == EFBIG))) {
+    return {ErrorKind::storage, cause("the disk is full"),
+            "Free some space and run the command again. All that was stored before is safe."};
+  }
+  const std::string message = cause(sqlite3_errmsg(connection));
+  switch (code) {
+    case SQLITE_BUSY:
+      return {ErrorKind::unavailable, message, "Another program holds it. Try again when that has finished."};
+    case SQLITE_NOTADB:
+      return {ErrorKind::storage, message, "Point --db at a dmarc-collector database."};
+    case SQLITE_CORRUPT:
+      return {ErrorKind::storage, message, "Run `dmarc-collector verify`, and restore a backup."};
+    default:
+      return {ErrorKind::storage, message, "Check the disk, and the permissions of the file and its folder."};
+  }
+}
+
+SqliteStatement::SqliteStatement(sqlite3* connection, std::string_view text) {
+  sqlite3_stmt* prepared = nullptr;
+  if (sqlite3_prepare_v3(connection, in_sqlite_dialect(text).c_str(), -1, SQLITE_PREPARE_PERSISTENT,
+                         &prepared, nullptr) != SQLITE_OK) {
+    throw sqlite_error(connection);
+  }
+  statement_.reset(prepared);
+}
+
+void SqliteStatement::bind(std::span<const Value> values, Parameters parameters) {
+  if (static_cast<int>(values.size()) != sqlite3_bind_parameter_count(get())) {
+    throw Error(ErrorKind::storage,
+                fmt::format("{} parameters given to: {}", values.size(), sqlite3_sql(get())));
+  }
+  int index = 0;
+  for (const Value& value : values) {
+    if (bind_one(get(), ++index, value, parameters == Parameters::copy ? SQLITE_TRANSIENT : SQLITE_STATIC) !=
+        SQLITE_OK) {
+      throw sqlite_error(sqlite3_db_handle(get()));
+    }
+  }
+  in_use_ = true;
+}
+
+bool SqliteStatement::step() {
+  const int result = sqlite3_step(get());
+  if (result == SQLITE_ROW || result == SQLITE_DONE) return result == SQLITE_ROW;
+  reset();  // which leaves the step's error on the connection
+  throw sqlite_error(sqlite3_db_handle(get()));
+}
+
+void SqliteStatement::reset() {
+  sqlite3_reset(get());
+  in_use_ = false;
+}
+
+void SqliteStatement::run(std::span<const Value> values) {
+  bind(values, Parameters::borrow);
+  while (step()) {
+  }
+  reset();
+}
+
+bool SqliteCursor::next() {
+  finished_ = finished_ || !statement_->step();
+  return !finished_;
+}
+
+bool SqliteCursor::is_null(int column) const {
+  return sqlite3_column_type(statement_->get(), column) == SQLITE_NULL;
+}
+
+std::int64_t SqliteCursor::integer(int column) const {
+  return sqlite3_column_int64(statement_->get(), column);
+}
+
+std::string_view SqliteCursor::bytes(int column) const {
+  const auto* data = static_cast<const char*>(sqlite3_column_blob(statement_->get(), column));
+  if (data == nullptr) return "";
+  return {data, static_cast<std::size_t>(sqlite3_column_bytes(statement_->get(), column))};
+}
+
+}  // namespace dmarc::sql

@@ -1,0 +1,25 @@
+# Each folder with *_test.cpp files is one test program; support/ is shared by all of them.
+find_package(Catch2 2 REQUIRED)
+
+# Test code gains nothing from the optimiser, which would double its build time.
+add_compile_options(-O0)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(test_support STATIC ${support_sources})
+target_include_directories(test_support PUBLIC .)
+target_link_libraries(test_support PUBLIC dmarc_samples Catch2::Catch2)
+target_compile_definitions(test_support PUBLIC CATCH_CONFIG_FAST_COMPILE)
+set_source_files_properties(support/paths.cpp PROPERTIES COMPILE_DEFINITIONS
+  "DMARC_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";DMARC_BUILD_DIR=\"${PROJECT_BINARY_DIR}\"")
+
+file(GLOB test_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cpp)
+list(TRANSFORM test_files REPLACE "/.*" "" OUTPUT_VARIABLE areas)
+list(REMOVE_DUPLICATES areas)
+foreach(area IN LISTS areas)
+  file(GLOB sources CONFIGURE_DEPENDS ${area}/*.cpp)
+  add_executable(test-${area} ${sources})
+  target_link_libraries(test-${area} PRIVATE test_support)
+  add_dependencies(test-${area} dmarc-collector)
+  add_test(NAME ${area} COMMAND test-${area})
+  set_tests_properties(${area} PROPERTIES TIMEOUT 900)
+endforeach()
