@@ -1,0 +1,31 @@
+#pragma once
+
+#include <array>
+
+namespace dmarc {
+
+enum class EventKind {
+  version_counted,  // the subject of these two is a version
+  version_uncounted,
+  conflict_opened,  // a conflict
+  conflict_decided,
+  summary_issued,  // a summary
+  summary_revised,
+  summary_stale,
+  provider_failing,  // the rest have no subject, only details
+  provider_recovered,
+  domain_silent,
+  policy_changed,
+  sender_failing,
+  tenant_refiled,
+  tenant_erased,
+  pruned,
+};
+constexpr auto names_of(EventKind) {
+  return std::array{"version-counted",    "version-uncounted", "conflict-opened", "conflict-decided",
+                    "summary-issued",     "summary-revised",   "summary-stale",   "provider-failing",
+                    "provider-recovered", "domain-silent",     "policy-changed",  "sender-failing",
+                    "tenant-refiled",     "tenant-erased",     "pruned"};
+}
+
+}  // namespace dmarc

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "dmarc/config.hpp"
+
+namespace dmarc {
+
+namespace sql {
+class Database;
+}
+
+// One connection to the store, for one thread at a time; open one for each thread. The functions that work
+// on it are in the headers beside this one. Each reads one snapshot, and each change is one transaction
+// that survives a power cut once the function has returned.
+class Ledger {
+ public:
+  enum class Open { existing, or_create };
+
+  // Opens config->database and migrates an older format. A newer one is refused and left untouched.
+  Ledger(std::shared_ptr<const Config> config, Open open);
+  Ledger(Ledger&&) noexcept;
+  Ledger& operator=(Ledger&&) noexcept;
+  ~Ledger();
+
+  [[nodiscard]] const Config& config() const { return *config_; }
+  [[nodiscard]] const std::shared_ptr<const Config>& shared_config() const { return config_; }
+  [[nodiscard]] sql::Database& database() { return *database_; }  // for the library's own use
+
+ private:
+  std::shared_ptr<const Config> config_;
+  std::unique_ptr<sql::Database> database_;
+};
+
+// Which stretch of a list to read. Lists are ordered by id.
+struct Paging {
+  std::optional<std::int64_t> after;  // the last id already read
+  std::optional<std::int64_t> limit;
+  bool newest_first = false;
+};
+
+inline constexpr const char* kDefaultTenant = "default";
+
+// The configured tenants and those with stored reports, sorted.
+std::vector<std::string> tenant_names(Ledger& ledger);
+
+// `name` if there is such a tenant; with no name, the only tenant. Otherwise a usage error.
+std::string resolve_tenant(Ledger& ledger, const std::string& name);
+
+}  // namespace dmarc

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "dmarc/names.hpp"
+
+// How a command is declared. The parser, the help and the manual are all made from these declarations.
+namespace dmarc::cli {
+
+class Invocation;
+
+enum class Exit { done = 0, failed = 1, usage = 2, quarantined = 3, try_later = 75 };
+
+struct Option {
+  std::string name;   // "--tenant"; or "ID" for an argument without a name
+  std::string value;  // what the help calls an option's value; empty for a flag and an argument
+  std::string help;
+  bool required = false;
+  bool many = false;
+  std::vector<std::string> choices;
+};
+
+template <NamedEnum E>
+std::vector<std::string> choices_of() {
+  constexpr auto kNames = names_of(E{});
+  return {kNames.begin(), kNames.end()};
+}
+
+struct Command {
+  std::string name;  // "reports list"; or "reports", without `run`, to describe the group
+  std::string summary;
+  std::vector<Option> options;
+  std::function<Exit(Invocation&)> run;
+};
+
+// Each file in commands/ defines one of these, and so adds its commands to the program.
+struct Commands {
+  explicit Commands(std::vector<Command> (*declare)()) noexcept;
+};
+
+std::vector<Command> all_commands();  // sorted by name
+std::vector<Option> global_options();
+
+// The options of several lists, in order.
+std::vector<Option> operator+(std::vector<Option> first, const std::vector<Option>& second);
+
+}  // namespace dmarc::cli

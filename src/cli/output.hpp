@@ -1,0 +1,48 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/json_fwd.hpp"
+#include "dmarc/error.hpp"
+
+// Standard output. A failed write is an error, so a result is never cut short unnoticed.
+namespace dmarc::cli {
+
+void print_bytes(std::string_view bytes);     // exactly as they are
+void print_line(std::string_view line = {});  // control characters are spelled out
+void print_json(const Json& value);
+void flush_output();
+
+// Cause and remedy, on standard error.
+void print_error(const Error& error);
+
+// Prints a JSON array without holding it.
+class JsonArray {
+ public:
+  void add(const Json& element);
+  void finish() const;
+
+ private:
+  bool empty_ = true;
+};
+
+// Aligned columns. Cells may hold a stranger's text.
+class Table {
+ public:
+  // A heading that starts with '>' is of a right-aligned column. If all are empty, there is no heading line.
+  explicit Table(const std::vector<std::string>& headings);
+
+  void add(std::vector<std::string> cells);
+  [[nodiscard]] bool empty() const { return rows_.size() == 1; }
+  [[nodiscard]] std::string text(std::string_view indent = {}) const;
+  // Prints `if_empty` instead, where there are no rows.
+  void print(std::string_view if_empty = {}) const;
+
+ private:
+  std::vector<bool> right_aligned_;
+  std::vector<std::vector<std::string>> rows_;
+};
+
+}  // namespace dmarc::cli

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "dmarc/config.hpp"
+
+namespace dmarc::ledger {
+
+// Which tenant the configuration gives a policy domain to.
+class Routing {
+ public:
+  explicit Routing(const Config& config);
+
+  // The longest listed domain that covers it wins. With no tenants configured, `default`.
+  [[nodiscard]] std::optional<std::string> owner_of(std::string_view domain) const;
+  // For a report from a provider with this fixed tenant; or with none, if it is empty.
+  [[nodiscard]] std::optional<std::string> tenant_for(std::string_view domain,
+                                                      const std::string& fixed) const;
+
+ private:
+  const Config& config_;
+  std::map<std::string, std::string, std::less<>> owners_;
+};
+
+}  // namespace dmarc::ledger

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "dmarc/ids.hpp"
+#include "sql/database.hpp"
+
+namespace dmarc::ledger {
+
+// A delivery's bytes as they lie in `originals`.
+struct Original {
+  bool zstd = false;
+  std::string bytes;
+
+  static Original pack(std::string delivery);
+  [[nodiscard]] std::string unpack() &&;  // a storage error if it is damaged
+};
+
+void insert_original(sql::Database& database, DeliveryId id, const Original& original);
+
+// The delivery's bytes, checked against its SHA-256. Nothing where they are not kept.
+std::optional<std::string> load_original(sql::Database& database, DeliveryId id);
+
+}  // namespace dmarc::ledger
