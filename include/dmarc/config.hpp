@@ -111,6 +111,11 @@ struct Config {
   std::map<std::string, Settings> notify;  // [notify.NAME]
 };
 
+// Tenants and providers lend their names to files and URLs.
+bool is_plain_name(std::string_view name);
+inline constexpr const char* kPlainNameRule =
+    "Use up to 64 letters, digits and - _ . and start with a letter or a digit.";
+
 // Reads `path`; without one, dmarc-collector.toml in the working folder or in /etc/dmarc-collector/. With no
 // file there either, everything has its default.
 Config load_config(const std::string& path = {});
