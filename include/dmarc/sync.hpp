@@ -46,8 +46,8 @@ struct SyncHooks {
   OpenProvider open_provider;  // in place of the built-in types
   std::function<void(const Progress&)> progress;
   std::function<void(const Problem&)> problem;
-  // Called at each stage of each page (numbered from 1 in its run), on whichever thread has the page. With it,
-  // no pages share a transaction. If it throws anything but an Error, the run ends as in a crash: nothing
+  // Called at each stage of each page (numbered from 1 in its run), on whichever thread has the page. With
+  // it, no pages share a transaction. If it throws anything but an Error, the run ends as in a crash: nothing
   // more is written, and the exception passes to the caller.
   std::function<void(Stage, std::int64_t page)> at_stage;
 };

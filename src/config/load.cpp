@@ -161,7 +161,8 @@ class Loader {
       }
     }
     // What others refer to comes first.
-    std::ranges::stable_sort(sections, {}, [](const Section& section) { return section.kind == "providers"; });
+    std::ranges::stable_sort(sections, {},
+                             [](const Section& section) { return section.kind == "providers"; });
     for (Section& section : sections) {
       if (!section.kind.empty()) read_section(section);
     }
@@ -224,8 +225,8 @@ class Loader {
 
   void read_provider(Section& section) {
     check_name(section);
-    const Settings keys = section.take({"type", "tenant", "interval", "overlap", "reconcile_every", "max_wait",
-                                        "recheck", "timeout", "concurrency", "retries", "since"});
+    const Settings keys = section.take({"type", "tenant", "interval", "overlap", "reconcile_every",
+                                        "max_wait", "recheck", "timeout", "concurrency", "retries", "since"});
     ProviderConfig provider{.name = section.name, .type = keys.text("type")};
     provider.tenant = keys.text_or("tenant", {});
     const bool is_default = config_.tenants.empty() && provider.tenant == kDefaultTenant;
