@@ -1,6 +1,6 @@
 # Each folder under tools/src/ with a main.cpp is a program. tools/src/samples/ is what they share with
 # the tests: made-up reports and the servers that offer them.
-file(GLOB sample_sources CONFIGURE_DEPENDS src/samples/*.cpp)
+file(GLOB_RECURSE sample_sources CONFIGURE_DEPENDS src/samples/*.cpp)
 add_library(dmarc_samples STATIC ${sample_sources})
 target_include_directories(dmarc_samples PUBLIC src)
 target_link_libraries(dmarc_samples PUBLIC dmarc_internal PkgConfig::httplib)

@@ -1,0 +1,45 @@
+#include "providers/provider.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "core/text.hpp"
+#include "providers/types.hpp"
+
+namespace dmarc::providers {
+namespace {
+
+struct Type {
+  std::string_view name;
+  void (*validate)(const Settings&);
+  std::unique_ptr<Provider> (*open)(const Context&);
+};
+
+constexpr std::array kTypes{
+    Type{"folder", validate_folder, open_folder},
+};
+
+const Type& type_of(const ProviderConfig& config) {
+  std::vector<std::string> names;
+  for (const Type& type : kTypes) {
+    if (type.name == config.type) return type;
+    names.emplace_back(type.name);
+  }
+  config.settings.fail("type", fmt::format("is \"{}\", which is no type of provider", config.type),
+                       fmt::format("Use one of: {}.", join(names, ", ")));
+}
+
+}  // namespace
+
+void validate(const ProviderConfig& config) {
+  type_of(config).validate(config.settings);
+}
+
+std::unique_ptr<Provider> open(const ProviderConfig& config, const Limits& limits,
+                               const std::stop_token& stop) {
+  validate(config);
+  return type_of(config).open({.config = config, .limits = limits, .stop = stop});
+}
+
+}  // namespace dmarc::providers
