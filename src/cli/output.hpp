@@ -13,6 +13,8 @@ namespace dmarc::cli {
 void print_bytes(std::string_view bytes);     // exactly as they are
 void print_line(std::string_view line = {});  // control characters are spelled out
 void print_json(const Json& value);
+// A stranger's file: exactly as it is into a file or a pipe, but made harmless on a terminal.
+void print_original(std::string_view bytes);
 void flush_output();
 
 // Cause and remedy, on standard error.
@@ -27,6 +29,13 @@ class JsonArray {
  private:
   bool empty_ = true;
 };
+
+template <class T>
+void print_json_array(const std::vector<T>& elements) {
+  JsonArray array;
+  for (const T& element : elements) array.add(element);
+  array.finish();
+}
 
 // Aligned columns. Cells may hold a stranger's text.
 class Table {

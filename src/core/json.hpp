@@ -3,6 +3,7 @@
 // A heavy header: include it from source files only. Headers use core/json_fwd.hpp.
 #include <nlohmann/json.hpp>
 #include <optional>
+#include <utility>
 
 #include "core/json_fwd.hpp"
 #include "dmarc/ids.hpp"
@@ -18,6 +19,24 @@ std::string json_text(const Json& value, int indent = -1);
 // Empty text as null.
 inline Json or_null(const std::string& text) {
   return text.empty() ? Json() : Json(text);
+}
+
+void put_field(Json& json, const char* name, Json&& value);
+
+// Sets fields: put(json, "id", 1, "name", "x"). It compiles and runs far quicker than an initializer list.
+template <class... Fields>
+void put(Json& json, const Fields&... fields) {
+  const char* name = nullptr;
+  const auto take = [&]<class Field>(const Field& field) {
+    if constexpr (std::is_convertible_v<const Field&, const char*>) {
+      if (name == nullptr) {
+        name = field;
+        return;
+      }
+    }
+    put_field(json, std::exchange(name, nullptr), Json(field));
+  };
+  (take(fields), ...);
 }
 
 }  // namespace dmarc

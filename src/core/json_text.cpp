@@ -23,4 +23,14 @@ std::string json_text(const Json& value, int indent) {
   return value.dump(indent, ' ', false, Json::error_handler_t::replace);
 }
 
+void put_field(Json& json, const char* name, Json&& value) {
+  // Growing an object copies its fields whole, since their names are const.
+  constexpr std::size_t kUsualFields = 12;
+  if (json.is_null()) {
+    json = Json::object();
+    json.get_ref<Json::object_t&>().reserve(kUsualFields);
+  }
+  json[name] = std::move(value);
+}
+
 }  // namespace dmarc

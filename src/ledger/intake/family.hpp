@@ -39,8 +39,8 @@ class Family {
   std::size_t indexed_ = 0;  // most families are never asked, so indexing waits for match()
   std::multimap<Sha256, const Version*> by_fingerprint_;
   std::map<Sha256, const Version*> by_content_;
-  std::map<std::tuple<std::string, Time, Time, Time>, const Version*>
-      by_period_;  // domain, start, begin, end
+  // The oldest with each domain, start and finish.
+  std::map<std::tuple<std::string, Time, Time>, const Version*> by_period_;
   Duration longest_{0};
 };
 

@@ -30,11 +30,15 @@ class Rollups {
     Count passed = 0;
     Day first_day = Day::max();
     std::pair<Day, VersionId> last{Day::min(), {}};
+
+    void add(const Version& version);
   };
+
+  void sum_afresh(sql::Database& database, const std::string& tenant);
 
   std::map<std::tuple<Day, std::string, std::string>, Sums> days_;
   std::map<std::tuple<std::string, std::string, ReporterId>, Sums> streams_;
-  std::set<std::pair<std::string, std::string>> shrunk_domains_;  // tenant, domain
+  std::set<std::string> shrunk_tenants_;
   ChangedDays changed_days_;
 };
 

@@ -14,7 +14,7 @@
 // reads one bucket.
 namespace dmarc::ledger {
 
-// An IPv4 address, or 32 bits made from an IPv6 address's first 64.
+// An IPv4 address, or 32 bits made from an IPv6 address's first 48.
 using SourceMark = std::uint32_t;
 
 std::vector<SourceMark> source_marks(const Report& report);  // distinct

@@ -33,7 +33,7 @@ CREATE TABLE parts (
 );
 CREATE INDEX parts_by_delivery ON parts (delivery_id);
 CREATE INDEX parts_by_version ON parts (version_id);
-CREATE INDEX parts_in_quarantine ON parts (reason, domain) WHERE outcome = 'quarantined';
+CREATE INDEX parts_in_quarantine ON parts (id, reason, domain) WHERE outcome = 'quarantined';
 
 CREATE TABLE versions (
   id INTEGER PRIMARY KEY,

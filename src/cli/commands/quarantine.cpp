@@ -1,0 +1,110 @@
+#include "dmarc/quarantine.hpp"
+
+#include <fmt/core.h>
+
+#include "cli/filters.hpp"
+#include "cli/output.hpp"
+#include "core/json.hpp"
+#include "core/text.hpp"
+#include "form/reports.hpp"
+
+namespace dmarc::cli {
+namespace {
+
+std::vector<Option> filter_options() {
+  return {{.name = "--reason",
+           .value = "REASON",
+           .help = "Only for this reason",
+           .choices = choices_of<QuarantineReason>()},
+          {"--provider", "P", "Only from this provider"},
+          {"--tenant", "T", "Only from providers fixed to this tenant"},
+          {"--domain", "D", "Only out-of-scope reports on this domain"}};
+}
+
+QuarantineFilter filter_of(Invocation& invocation) {
+  return {.ids = invocation.ids<PartId>(),
+          .reason = invocation.choice<QuarantineReason>("--reason"),
+          .provider = invocation.text("--provider"),
+          .tenant = invocation.tenant_filter(),
+          .domain = invocation.text("--domain"),
+          .with_dismissed = invocation.has("--dismissed")};
+}
+
+Exit list(Invocation& invocation) {
+  const QuarantineFilter filter = filter_of(invocation);
+  const auto parts = list_quarantine(invocation.ledger(), filter, paging(invocation));
+  if (invocation.json()) {
+    print_json_array(parts);
+    return Exit::done;
+  }
+  Table table({">ID", "PROVIDER", "ARRIVED", "REASON", "ITEM AND CAUSE"});
+  for (const Quarantined& part : parts) {
+    table.add({std::to_string(part.id.value), part.provider, format_day(day_of(part.arrived_at)),
+               fmt::format("{}{}", name_of(part.reason), part.dismissed ? " (dismissed)" : ""),
+               fmt::format("{}{}{}: {}", part.item, part.path.empty() ? "" : " > ", part.path, part.detail)});
+  }
+  table.print("Nothing is in quarantine.");
+  if (parts.size() < 2) return Exit::done;
+  Table groups({">PARTS", "REASON", "DOMAIN"});
+  for (const QuarantineGroup& group : group_quarantine(invocation.ledger(), filter)) {
+    groups.add({group_digits(group.parts), std::string(name_of(group.reason)), group.domain});
+  }
+  print_line();
+  groups.print();
+  return Exit::done;
+}
+
+Exit raw(Invocation& invocation) {
+  Ledger& ledger = invocation.ledger();
+  print_original(raw_delivery(ledger, find_quarantined(ledger, invocation.id<PartId>()).delivery));
+  return Exit::done;
+}
+
+Exit retry(Invocation& invocation) {
+  const QuarantineFilter filter = filter_of(invocation);
+  const Tally tally = retry_quarantine(invocation.ledger(), filter);
+  if (invocation.json()) {
+    print_json(tally);
+  } else {
+    print_line(fmt::format("Retried {}: {} new, {} duplicates, {} conflicts, {} still quarantined, {} other",
+                           counted(tally.parts(), "part"), tally.new_reports, tally.duplicates,
+                           tally.conflicts, tally.quarantined, tally.other + tally.discarded));
+  }
+  return Exit::done;
+}
+
+Exit dismiss(Invocation& invocation) {
+  if (!invocation.has("ID") && !invocation.has("--all") && !any_given(invocation, filter_options())) {
+    throw Error(ErrorKind::usage, "nothing is selected", "Give ids, a filter such as --reason, or --all.");
+  }
+  const QuarantineFilter filter = filter_of(invocation);
+  const auto parts = dismiss_quarantine(invocation.ledger(), filter);
+  if (invocation.json()) {
+    print_json_array(parts);
+  } else {
+    print_line(fmt::format("Dismissed {}. `quarantine list --dismissed` still shows them.",
+                           counted(std::ssize(parts), "part")));
+  }
+  return Exit::done;
+}
+
+const Commands kCommands([] {
+  const std::vector<Option> ids{{.name = "ID", .help = "Ids from `quarantine list`", .many = true}};
+  return std::vector<Command>{
+      {"quarantine", "Look after what could not be filed"},
+      {"quarantine list", "List quarantined parts, and group them by reason and domain",
+       filter_options() + paging_options() + std::vector<Option>{{"--dismissed", "", "Dismissed ones too"}},
+       list},
+      {"quarantine raw",
+       "Write a quarantined part's delivery exactly as it came",
+       {{.name = "ID", .help = "An id from `quarantine list`", .required = true}},
+       raw},
+      {"quarantine retry", "Read quarantined parts again, with today's limits and tenants",
+       ids + filter_options(), retry},
+      {"quarantine dismiss", "Take parts off the list; their bytes are kept",
+       ids + filter_options() + std::vector<Option>{{"--all", "", "Everything in quarantine"}}, dismiss},
+  };
+});
+
+}  // namespace
+}  // namespace dmarc::cli

@@ -1,0 +1,128 @@
+#include "form/reports.hpp"
+
+#include <fmt/core.h>
+
+#include "cli/filters.hpp"
+#include "cli/output.hpp"
+#include "core/json.hpp"
+#include "core/text.hpp"
+
+namespace dmarc::cli {
+namespace {
+
+Exit list(Invocation& invocation) {
+  JsonArray array;
+  Table table({">ID", "DAY", "TENANT", "DOMAIN", "REPORTER", "STATE", ">RECORDS", ">MESSAGES", ">PASSED",
+               "REPORT ID"});
+  const ReportFilter filter = report_filter(invocation);
+  for_each_report(invocation.ledger(), filter, paging(invocation), [&](const ListedVersion& version) {
+    if (invocation.json()) {
+      array.add(version);
+      return;
+    }
+    table.add({std::to_string(version.id.value), format_day(version.day), version.tenant, version.domain,
+               version.reporter_name(), std::string(name_of(version.state)), group_digits(version.records),
+               group_digits(version.messages), group_digits(version.passed), version.report_id});
+  });
+  invocation.json() ? array.finish() : table.print("No reports.");
+  return Exit::done;
+}
+
+template <class Result>
+std::string results_text(const std::vector<Result>& results) {
+  std::vector<std::string> texts;
+  texts.reserve(results.size());
+  for (const Result& result : results) texts.push_back(result.domain + ":" + result.result);
+  return join(texts, " ");
+}
+
+void print_section(std::string_view title, const Table& table) {
+  if (table.empty()) return;
+  print_line();
+  print_line(title);
+  print_bytes(table.text("  "));
+}
+
+void print_contents(const Report& report) {
+  Table rows({"SOURCE", ">COUNT", "DISPOSITION", "DKIM", "SPF", "HEADER FROM", "DKIM RESULTS", "SPF RESULTS",
+              "REASONS"});
+  for (const Record& record : report.records) {
+    const Evaluation& evaluation = report.evaluation_of(record);
+    std::vector<std::string> reasons;
+    reasons.reserve(evaluation.reasons.size());
+    for (const Reason& reason : evaluation.reasons) reasons.push_back(reason.type);
+    rows.add({record.source_ip, group_digits(record.count), evaluation.disposition, evaluation.dkim,
+              evaluation.spf, evaluation.header_from, results_text(evaluation.dkim_results),
+              results_text(evaluation.spf_results), join(reasons, " ")});
+  }
+  print_section("Records", rows);
+  Table notes({"", ""});
+  for (const Note& error : report.errors) notes.add({"reporter's error", error.text});
+  for (const Repair& repair : report.repairs) notes.add({repair.kind, repair.detail});
+  print_section("Repairs and errors", notes);
+}
+
+std::string policy_text(const Policy& policy) {
+  std::vector<std::string> tags;
+  const Json fields = policy;
+  for (const auto& [name, value] : fields.items()) {
+    if (name != "domain" && !value.is_null()) tags.push_back(name + "=" + value.get<std::string>());
+  }
+  return join(tags, "; ");
+}
+
+Exit show(Invocation& invocation) {
+  const ReportDetails details = show_report(invocation.ledger(), invocation.id<VersionId>());
+  if (invocation.json()) {
+    print_json(details);
+    return Exit::done;
+  }
+  const ListedVersion& version = details.version;
+  Table facts({"", ""});
+  facts.add({"Report", fmt::format("{} ({})", version.id.value, name_of(version.state))});
+  facts.add({"Tenant", version.tenant});
+  facts.add({"Domain", version.domain});
+  facts.add({"Reporter", fmt::format("{} <{}>", version.org_name, version.email)});
+  facts.add({"Report ID", version.report_id});
+  facts.add({"Period", fmt::format("{} to {}", format_time(version.begin), format_time(version.end))});
+  facts.add({"Policy", details.report ? policy_text(details.report->policy) : "(pruned)"});
+  facts.add({"Messages", fmt::format("{}, of which {} passed", group_digits(version.messages),
+                                     group_digits(version.passed))});
+  facts.add({"SHA-256", version.sha256.hex()});
+  if (version.gone_at) facts.add({"Gone from its provider", format_time(*version.gone_at)});
+  facts.print();
+  if (details.report) print_contents(*details.report);
+  Table deliveries({">ID", "PROVIDER", "ARRIVED", "FETCHED", "MAILED BY", "ITEM"});
+  for (const DeliveryInfo& delivery : details.deliveries) {
+    deliveries.add({std::to_string(delivery.id.value), delivery.provider, format_time(delivery.arrived_at),
+                    format_time(delivery.fetched_at), delivery.mail ? delivery.mail->sender : "",
+                    delivery.path.empty() ? delivery.item : delivery.item + " > " + delivery.path});
+  }
+  print_section("Deliveries", deliveries);
+  return Exit::done;
+}
+
+Exit raw(Invocation& invocation) {
+  Ledger& ledger = invocation.ledger();
+  const auto id = invocation.id<VersionId>();
+  print_original(invocation.has("--delivery") ? raw_delivery(ledger, find_report(ledger, id).delivery)
+                                              : raw_report(ledger, id));
+  return Exit::done;
+}
+
+const Commands kCommands([] {
+  const Option id{.name = "ID", .help = "An id from `reports list`", .required = true};
+  return std::vector<Command>{
+      {"reports", "List, show and correct stored reports"},
+      {"reports list", "List the stored versions of reports", report_filter_options() + paging_options(),
+       list},
+      {"reports show", "Show one version with its policy, records, repairs and deliveries", {id}, show},
+      {"reports raw",
+       "Write a version's XML exactly as it came",
+       {id, {"--delivery", "", "Write the mail or archive that first brought it instead"}},
+       raw},
+  };
+});
+
+}  // namespace
+}  // namespace dmarc::cli

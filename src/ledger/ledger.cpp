@@ -1,0 +1,52 @@
+#include "dmarc/ledger.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "core/text.hpp"
+#include "dmarc/error.hpp"
+#include "ledger/store/migrations.hpp"
+
+namespace dmarc {
+
+Ledger::Ledger(std::shared_ptr<const Config> config, Open open)
+    : config_(std::move(config)),
+      database_(sql::connect(config_->database,
+                             open == Open::existing ? sql::IfMissing::fail : sql::IfMissing::create)) {
+  const std::string name = sql::describe(config_->database);
+  if (open == Open::existing && ledger::stored_format(*database_, name) == 0) {
+    throw Error(ErrorKind::not_found, fmt::format("the database {} is still empty", name),
+                "Run `import` or `sync` first.");
+  }
+  ledger::migrate(*database_, name, ledger::schema_steps());
+}
+
+Ledger::Ledger(Ledger&&) noexcept = default;
+Ledger& Ledger::operator=(Ledger&&) noexcept = default;
+Ledger::~Ledger() = default;
+
+std::vector<std::string> tenant_names(Ledger& ledger) {
+  // Steps from tenant to tenant along the index, where DISTINCT would read all of it.
+  const auto stored = ledger.database().column<std::string>(
+      "WITH RECURSIVE names (name) AS (SELECT MIN(tenant) FROM versions UNION ALL "
+      "SELECT (SELECT MIN(tenant) FROM versions WHERE tenant > name) FROM names WHERE name IS NOT NULL) "
+      "SELECT name FROM names WHERE name IS NOT NULL");
+  std::set<std::string> names(stored.begin(), stored.end());
+  for (const auto& [name, tenant] : ledger.config().tenants) names.insert(name);
+  if (ledger.config().tenants.empty() && names.empty()) names.insert(kDefaultTenant);
+  return {names.begin(), names.end()};
+}
+
+std::string resolve_tenant(Ledger& ledger, const std::string& name) {
+  if (ledger.config().tenants.contains(name)) return name;
+  const auto names = tenant_names(ledger);
+  if (name.empty() && names.size() == 1) return names.front();
+  if (std::ranges::find(names, name) != names.end()) return name;
+  throw Error(ErrorKind::usage,
+              name.empty() ? "there is more than one tenant" : fmt::format("there is no tenant \"{}\"", name),
+              fmt::format("Choose one with --tenant: {}.", shorten(join(names, ", "), 200)));
+}
+
+}  // namespace dmarc
