@@ -1,0 +1,89 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "dmarc/ledger.hpp"
+#include "dmarc/report.hpp"
+
+// How far each domain is from p=reject.
+namespace dmarc {
+
+// From the furthest to the nearest.
+enum class Readiness {
+  no_reports,      // none in the period
+  fix_senders,     // approved senders fail
+  review_senders,  // much mail fails, and nobody has said whether its senders are the tenant's
+  keep_watching,   // too few days of reports to tell
+  ready,
+  enforced,
+};
+constexpr auto names_of(Readiness) {
+  return std::array{"no-reports", "fix-senders", "review-senders", "keep-watching", "ready", "enforced"};
+}
+
+struct DomainStanding {
+  std::string tenant;
+  std::string domain;
+  std::optional<Policy> policy;  // as last reported
+  std::optional<Day> last_report;
+  // The rest is of the period.
+  std::int64_t days = 0;  // with a report
+  std::int64_t reports = 0;
+  Count messages = 0;
+  Count passed = 0;
+  Count approved_failed = 0;  // from senders that the tenant approved: to fix first
+  Readiness readiness = Readiness::no_reports;
+
+  [[nodiscard]] Count failed() const { return messages - passed; }
+  // What a stricter policy would stop.
+  [[nodiscard]] Count unknown_failed() const { return failed() - approved_failed; }
+  [[nodiscard]] std::optional<double> pass_rate() const;  // from 0 to 1
+  [[nodiscard]] std::string advice() const;               // the readiness as a sentence
+};
+
+// The last three need the senders of every domain, not only of those on the page.
+enum class DomainOrder {
+  domain,
+  tenant,
+  policy,
+  last_report,
+  messages,
+  pass_rate,
+  failed,
+  approved_failed,
+  unknown_failed,
+  readiness,
+};
+constexpr auto names_of(DomainOrder) {
+  return std::array{"domain",    "tenant", "policy",          "last-report",    "messages",
+                    "pass-rate", "failed", "approved-failed", "unknown-failed", "readiness"};
+}
+
+struct DomainQuery {
+  std::string tenant;            // empty: all
+  std::string search;            // a part of the domain
+  std::optional<Period> period;  // by default the last 30 days
+  DomainOrder order = DomainOrder::domain;
+  bool descending = false;
+  std::int64_t offset = 0;
+  std::optional<std::int64_t> limit;
+};
+
+struct DomainList {
+  Period period;
+  std::int64_t total = 0;  // on all pages
+  std::vector<DomainStanding> domains;
+};
+
+// Every domain that is configured or has a counted report.
+DomainList list_domains(Ledger& ledger, const DomainQuery& query = {});
+
+// Looks at the reports that have come to count since its last call, and adds the events `policy-changed`
+// and `sender-failing`. Returns at once while another process is at it.
+void watch_domains(Ledger& ledger, const std::stop_token& stop = {});
+
+}  // namespace dmarc
