@@ -73,6 +73,14 @@ PreparedDelivery prepare_delivery(std::string bytes, const Sha256& sha256, const
   return prepared;
 }
 
+std::vector<PreparedPart> prepare_parts(std::string_view bytes, const Limits& limits,
+                                        const report::ReserveMemory& reserve) {
+  std::vector<PreparedPart> parts;
+  report::read_delivery(
+      bytes, limits, [&](report::Part part) { parts.push_back(prepare_part(part)); }, reserve);
+  return parts;
+}
+
 PreparedDelivery prepare_oversized(std::int64_t size, const Limits& limits) {
   const report::Unreadable problem{
       QuarantineReason::over_limit,

@@ -42,6 +42,9 @@ struct PreparedDelivery {
 // `sha256` is that of `bytes`: the caller has hashed them to see whether they are new.
 PreparedDelivery prepare_delivery(std::string bytes, const Sha256& sha256, const Limits& limits,
                                   const report::ReserveMemory& reserve = {});
+// Only the parts, for a delivery that is already stored.
+std::vector<PreparedPart> prepare_parts(std::string_view bytes, const Limits& limits,
+                                        const report::ReserveMemory& reserve = {});
 PreparedDelivery prepare_oversized(std::int64_t size, const Limits& limits);
 
 }  // namespace dmarc::ledger

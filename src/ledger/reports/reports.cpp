@@ -46,16 +46,6 @@ std::vector<DeliveryInfo> deliveries_of(sql::Database& database, VersionId id) {
   return deliveries;
 }
 
-// Lowering a limit must not lock away what was stored under the default.
-Limits limits_for_reading(const Limits& configured) {
-  Limits limits;
-  for (const auto limit : {&Limits::delivery_bytes, &Limits::unpacked_bytes, &Limits::container_depth,
-                           &Limits::xml_depth, &Limits::xml_elements}) {
-    limits.*limit = std::max(limits.*limit, configured.*limit);
-  }
-  return limits;
-}
-
 }  // namespace
 
 void for_each_report(Ledger& ledger, const ReportFilter& filter, const Paging& paging,
@@ -108,7 +98,7 @@ std::string raw_report(Ledger& ledger, VersionId id) {
   const ledger::Read snapshot(ledger);
   const Version version = find_report(ledger, id);
   auto xml = report::extract_document(raw_delivery(ledger, version.delivery), version.sha256,
-                                      limits_for_reading(ledger.config().limits));
+                                      ledger::limits_for_reading(ledger.config().limits));
   if (!xml) {
     throw Error(ErrorKind::storage, fmt::format("report {} cannot be found in its delivery", id.value),
                 "If it was stored under higher [limits], set those again. Otherwise run `verify`.");

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <zstd.h>
 
+#include <algorithm>
+
 #include "core/handle.hpp"
 #include "dmarc/error.hpp"
 #include "report/read.hpp"
@@ -44,6 +46,15 @@ std::string Original::unpack() && {
     throw damaged("a delivery");
   }
   return delivery;
+}
+
+Limits limits_for_reading(const Limits& configured) {
+  Limits limits;
+  for (const auto limit : {&Limits::delivery_bytes, &Limits::unpacked_bytes, &Limits::container_depth,
+                           &Limits::xml_depth, &Limits::xml_elements}) {
+    limits.*limit = std::max(limits.*limit, configured.*limit);
+  }
+  return limits;
 }
 
 void insert_original(sql::Database& database, DeliveryId id, const Original& original) {

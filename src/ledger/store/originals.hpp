@@ -4,6 +4,7 @@
 #include <string>
 
 #include "dmarc/ids.hpp"
+#include "dmarc/limits.hpp"
 #include "sql/database.hpp"
 
 namespace dmarc::ledger {
@@ -16,6 +17,9 @@ struct Original {
   static Original pack(std::string delivery);
   [[nodiscard]] std::string unpack() &&;  // a storage error if it is damaged
 };
+
+// Lowering a limit must not lock away what was stored under the default.
+Limits limits_for_reading(const Limits& configured);
 
 void insert_original(sql::Database& database, DeliveryId id, const Original& original);
 

@@ -64,6 +64,23 @@ void for_each_entry(std::string_view bytes, const Visit& visit) {
   }
 }
 
+// `visit` may change the row.
+template <class Visit>
+void for_each_row(sql::Database& database, const Visit& visit) {
+  for (std::int64_t last = 0;;) {
+    std::vector<std::tuple<std::int64_t, std::uint64_t, std::string>> stretch;
+    for (auto rows = database.query(
+             "SELECT id, bucket, marks FROM source_marks WHERE id > ? ORDER BY id LIMIT 1000", last);
+         rows.next();) {
+      auto& [id, bucket, marks] = stretch.emplace_back();
+      rows.read(id, bucket, marks);
+      last = id;
+    }
+    if (stretch.empty()) return;
+    for (const auto& row : stretch) std::apply(visit, row);
+  }
+}
+
 template <class T>
 void sort_distinct(std::vector<T>& values) {
   std::ranges::sort(values);
@@ -97,6 +114,25 @@ void SourceIndexWriter::store(Write& write) {
   }
 }
 
+void SourceChecksum::add(VersionId version, SourceMark mark, std::uint64_t bucket) {
+  constexpr std::uint64_t kOdd = 0x9e3779b97f4a7c15U;
+  const std::uint64_t mixed =
+      (static_cast<std::uint64_t>(version.value) * kOdd + (bucket << 32U | mark)) * kOdd;
+  sum_ += (mixed ^ mixed >> 29U) * kOdd;
+}
+
+void SourceChecksum::add(VersionId version, SourceMark mark) {
+  add(version, mark, bucket_of(mark));
+}
+
+SourceChecksum SourceChecksum::of_index(sql::Database& database) {
+  SourceChecksum checksum;
+  for_each_row(database, [&](std::int64_t /*id*/, std::uint64_t bucket, std::string_view marks) {
+    for_each_entry(marks, [&](SourceMark mark, VersionId version) { checksum.add(version, mark, bucket); });
+  });
+  return checksum;
+}
+
 std::vector<VersionId> versions_near(sql::Database& database, const Network& network) {
   const std::uint32_t mask = mask_of(network);
   const SourceMark wanted = mark_of(network.base) & mask;
@@ -115,11 +151,10 @@ std::vector<VersionId> versions_near(sql::Database& database, const Network& net
 
 void forget_sources(Write& write, const std::vector<VersionId>& versions) {
   if (versions.empty()) return;
-  for (const auto id : write.db().column<std::int64_t>("SELECT id FROM source_marks")) {
-    const auto before = write.db().value<std::string>("SELECT marks FROM source_marks WHERE id = ?", id);
+  for_each_row(write.db(), [&](std::int64_t id, std::uint64_t /*bucket*/, std::string_view before) {
     std::string after;
     VersionId last;
-    for_each_entry(before.value_or(""), [&](SourceMark mark, VersionId version) {
+    for_each_entry(before, [&](SourceMark mark, VersionId version) {
       if (!std::ranges::binary_search(versions, version)) append_entry(after, last, mark, version);
     });
     if (after.empty()) {
@@ -127,7 +162,7 @@ void forget_sources(Write& write, const std::vector<VersionId>& versions) {
     } else if (after != before) {
       write.db().execute("UPDATE source_marks SET marks = ? WHERE id = ?", sql::Blob{after}, id);
     }
-  }
+  });
 }
 
 }  // namespace dmarc::ledger

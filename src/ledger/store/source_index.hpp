@@ -34,6 +34,19 @@ class SourceIndexWriter {
   std::array<Bucket, kBuckets> buckets_;
 };
 
+// Of a set of entries, whatever their order, so that the index can be checked in flat memory.
+class SourceChecksum {
+ public:
+  static SourceChecksum of_index(sql::Database& database);
+  void add(VersionId version, SourceMark mark);
+  friend bool operator==(const SourceChecksum&, const SourceChecksum&) = default;
+
+ private:
+  void add(VersionId version, SourceMark mark, std::uint64_t bucket);
+
+  std::uint64_t sum_ = 0;
+};
+
 // Ascending. It misses none, but may name others too.
 std::vector<VersionId> versions_near(sql::Database& database, const Network& network);
 
