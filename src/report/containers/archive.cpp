@@ -1,0 +1,225 @@
+#include "report/containers/archive.hpp"
+
+#include <fmt/core.h>
+#include <libdeflate.h>
+#include <zip.h>
+
+#include <array>
+#include <new>
+#include <utility>
+
+#include "core/text.hpp"
+#include "report/scan.hpp"
+
+namespace dmarc::report {
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr std::size_t kGreatestDeflateRatio = 1032;
+constexpr std::size_t kUsualDeflateRatio = 32;
+constexpr std::size_t kLeastRoom = 4096;
+constexpr std::size_t kMostZipMembers = 500'000;
+constexpr std::size_t kBytesPerZipMember = 400;  // what libzip holds for an entry of the directory
+constexpr std::size_t kZipTail = 66'000;         // where libzip looks for the directory's end record
+
+libdeflate_decompressor* decompressor() {
+  thread_local const Handle<libdeflate_decompressor, libdeflate_free_decompressor> kept{
+      libdeflate_alloc_decompressor()};
+  if (!kept) throw std::bad_alloc();
+  return kept.get();
+}
+
+Refusal too_large(const Budget& budget) {
+  return {QuarantineReason::over_limit, fmt::format("the delivery unpacks to more than {} bytes",
+                                                    group_digits(budget.limits().unpacked_bytes))};
+}
+
+Refusal damaged_member(std::string_view cause) {
+  return {QuarantineReason::bad_archive, fmt::format("the zip member cannot be unpacked: {}", cause)};
+}
+
+// Inflates the stream at the front of `packed`, and returns its length.
+template <auto Decompress>
+std::size_t inflate(std::string_view packed, std::size_t stated_size, Unpacked& into, const char* damage) {
+  const bool plausible = stated_size > 0 && stated_size <= packed.size() * kGreatestDeflateRatio;
+  std::size_t used = 0;
+  into.append(plausible ? stated_size : packed.size() * kUsualDeflateRatio,
+              [&](char* out, std::size_t room) -> std::optional<std::size_t> {
+                std::size_t written = 0;
+                const auto result =
+                    Decompress(decompressor(), packed.data(), packed.size(), out, room, &used, &written);
+                if (result == LIBDEFLATE_SUCCESS) return written;
+                if (result == LIBDEFLATE_INSUFFICIENT_SPACE) return std::nullopt;
+                throw Refusal{QuarantineReason::bad_archive, damage};
+              });
+  return used;
+}
+
+std::size_t occurrences(std::string_view text, std::string_view wanted) {
+  std::size_t count = 0;
+  for (auto at = find(text, wanted); at != kNowhere; at = find(text, wanted, at + 1)) ++count;
+  return count;
+}
+
+// Reads a member into `out`. Returns how much it has, or nothing if that is more than `room`.
+std::optional<std::size_t> read_member(zip_t* archive, std::size_t member, zip_flags_t flags, char* out,
+                                       std::size_t room) {
+  const Handle<zip_file_t, zip_fclose> file{zip_fopen_index(archive, member, flags)};
+  if (!file) throw damaged_member(zip_strerror(archive));
+  const zip_int64_t size = zip_fread(file.get(), out, room);
+  char beyond = 0;
+  const zip_int64_t more = size < 0 ? size : zip_fread(file.get(), &beyond, 1);
+  if (more < 0) throw damaged_member(zip_file_strerror(file.get()));
+  return more == 0 ? std::optional(static_cast<std::size_t>(size)) : std::nullopt;
+}
+
+}  // namespace
+
+bool is_gzip(std::string_view bytes) {
+  return bytes.starts_with("\x1f\x8b");
+}
+
+bool is_zip(std::string_view bytes) {
+  return is_one_of(bytes.substr(0, 4), {"PK\x03\x04", "PK\x05\x06", "PK\x07\x08"});
+}
+
+bool is_compressed(std::string_view bytes) {
+  return is_gzip(bytes) || is_zip(bytes);
+}
+
+std::optional<std::string_view> unsupported_archive(std::string_view bytes) {
+  struct Magic {
+    std::string_view format;
+    std::size_t offset;
+    std::string_view bytes;
+  };
+  static constexpr std::array<Magic, 7> kMagic{{{"7z", 0, "7z\xBC\xAF\x27\x1C"},
+                                                {"rar", 0, "Rar!\x1A\x07"},
+                                                {"xz", 0, "\xFD\x37zXZ"},
+                                                {"zstd", 0, "\x28\xB5\x2F\xFD"},
+                                                {"bzip2", 3, "91AY&SY"},
+                                                {"tar", 257, "ustar\0"sv},
+                                                {"tar", 257, "ustar  \0"sv}}};
+  for (const Magic& magic : kMagic) {
+    if (bytes.size() > magic.offset && bytes.substr(magic.offset).starts_with(magic.bytes))
+      return magic.format;
+  }
+  return std::nullopt;
+}
+
+void Unpacked::make_room(std::size_t room) {
+  const std::size_t capacity = std::max<std::size_t>(size_ + room, 1);
+  if (capacity <= capacity_) return;
+  hold_.add(capacity - capacity_);
+  char* const old = bytes_.release();
+  char* const grown = static_cast<char*>(std::realloc(old, capacity));
+  bytes_.reset(grown == nullptr ? old : grown);
+  if (grown == nullptr) throw std::bad_alloc();
+  capacity_ = capacity;
+}
+
+template <class Step>
+void Unpacked::append(std::size_t guess, const Step& step) {
+  // A gzip's later members first try the room that is left, so that many small ones cost no more than one.
+  std::size_t room = capacity_ == 0 ? guess : capacity_ - size_;
+  for (;; room = std::max({room * 4, size_, kLeastRoom})) {
+    room = std::min(room, budget_.unpackable());
+    make_room(room);
+    std::optional<std::size_t> written;
+    try {
+      written = step(bytes_.get() + size_, room);
+    } catch (const Refusal&) {
+      budget_.unpacked(room);  // or many damaged members could each take a whole budget's time
+      throw;
+    }
+    if (written) {
+      size_ += *written;
+      budget_.unpacked(*written);
+      return;
+    }
+    if (room == budget_.unpackable()) {
+      budget_.unpacked(room);
+      throw too_large(budget_);
+    }
+  }
+}
+
+void gunzip(std::string_view bytes, Unpacked& into) {
+  std::size_t stated_size = 0;
+  for (std::size_t back = 1; back <= 4 && back <= bytes.size(); ++back) {
+    stated_size = stated_size << 8U | static_cast<unsigned char>(bytes[bytes.size() - back]);
+  }
+  while (is_gzip(bytes)) {
+    bytes.remove_prefix(inflate<libdeflate_gzip_decompress_ex>(bytes, stated_size, into,
+                                                               "the gzip data is damaged or cut short"));
+    // Mimecast ends a gzip with a line break, which may then lie between two that were joined.
+    bytes.remove_prefix(std::min(bytes.find_first_not_of("\r\n\0"sv), bytes.size()));
+  }
+}
+
+ZipArchive::ZipArchive(std::string_view bytes, Budget& budget)
+    : budget_(budget), hold_(budget), unread_(bytes.size()) {
+  // libzip reads the whole directory once for each end record that it finds.
+  const std::size_t members = occurrences(bytes, "PK\x01\x02");
+  const std::size_t ends =
+      occurrences(bytes.substr(bytes.size() - std::min(bytes.size(), kZipTail)), "PK\x05\x06");
+  if (members > kMostZipMembers || members * ends > 4 * kMostZipMembers) {
+    throw Refusal{QuarantineReason::over_limit,
+                  fmt::format("the zip has more than {} members", group_digits(kMostZipMembers))};
+  }
+  if (ends == 0) throw Refusal{QuarantineReason::bad_archive, "the zip is cut short: it has no directory"};
+  hold_.add(members * kBytesPerZipMember);
+
+  zip_error_t error;
+  zip_error_init(&error);
+  const Handle<zip_error_t, zip_error_fini> cleanup{&error};
+  zip_source_t* const source = zip_source_buffer_create(bytes.data(), bytes.size(), 0, &error);
+  if (source != nullptr) archive_.reset(zip_open_from_source(source, ZIP_RDONLY, &error));
+  if (archive_) return;
+  zip_source_free(source);
+  throw Refusal{QuarantineReason::bad_archive,
+                fmt::format("the zip is damaged: {}", zip_error_strerror(&error))};
+}
+
+void ZipArchive::discard(zip* archive) {
+  zip_discard(archive);
+}
+
+std::size_t ZipArchive::size() const {
+  return static_cast<std::size_t>(zip_get_num_entries(archive_.get(), 0));
+}
+
+std::string_view ZipArchive::name(std::size_t member) const {
+  const char* const found = zip_get_name(archive_.get(), member, 0);
+  return found == nullptr ? "" : found;
+}
+
+void ZipArchive::unpack(std::size_t member, Unpacked& into) {
+  zip_stat_t stated;
+  if (zip_stat_index(archive_.get(), member, 0, &stated) != 0)
+    throw damaged_member(zip_strerror(archive_.get()));
+  if (stated.encryption_method != ZIP_EM_NONE) throw damaged_member("it is encrypted");
+  // Refused unread, a bomb leaves the budget to the members after it.
+  if (stated.size > budget_.unpackable()) throw too_large(budget_);
+  if (stated.comp_size > unread_) throw damaged_member("it overlaps other members");
+  unread_ -= stated.comp_size;
+
+  if (stated.comp_method == ZIP_CM_DEFLATE) {
+    // libdeflate is several times as fast as the zlib that libzip would use.
+    const Hold hold(budget_, stated.comp_size);
+    std::string packed(stated.comp_size, '\0');
+    packed.resize(
+        read_member(archive_.get(), member, ZIP_FL_COMPRESSED, packed.data(), packed.size()).value_or(0));
+    inflate<libdeflate_deflate_decompress_ex>(packed, stated.size, into, "the zip member's data is damaged");
+    if (libdeflate_crc32(0, into.view().data(), into.view().size()) != stated.crc) {
+      throw damaged_member("its checksum is wrong");
+    }
+  } else {
+    into.append(stated.size, [&](char* out, std::size_t room) {
+      return read_member(archive_.get(), member, 0, out, room);
+    });
+  }
+}
+
+}  // namespace dmarc::report

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+// What can be told of a mail or an mbox from its lines, without parsing MIME.
+namespace dmarc::report {
+
+// The mail from its first header on: without a BOM, blank lines or the "From " line of an mbox.
+std::string_view without_envelope(std::string_view bytes);
+bool is_mail(std::string_view bytes);
+// Whether the blank line that ends the headers is there.
+bool has_body(std::string_view mail);
+// The mail with an mbox's ">From " quoting undone; nothing if it has none.
+std::optional<std::string> unquote_from_lines(std::string_view mail);
+// Roughly the memory that the mail's MIME tree will take. Refuses a mail with too many parts or headers.
+std::size_t weigh_mail(std::string_view mail);
+
+}  // namespace dmarc::report

@@ -1,0 +1,190 @@
+#include "report/containers/mime.hpp"
+
+#include <fmt/core.h>
+#include <gmime/gmime.h>
+
+#include "core/encoding.hpp"
+#include "core/glib.hpp"
+#include "core/text.hpp"
+#include "report/containers/mail_text.hpp"
+#include "report/scan.hpp"
+
+namespace dmarc::report {
+namespace {
+
+constexpr int kDeepestMultipart = 64;
+constexpr std::size_t kLongestFact = 500;
+constexpr std::size_t kLongestResults = 4000;
+
+template <class T>
+using Owned = Handle<T, g_object_unref>;
+
+std::string_view or_empty(const char* text) {
+  return text == nullptr ? "" : text;
+}
+
+// The object as a T, if it is of that GMime type.
+template <class T>
+T* as(void* object, GType type) {
+  return g_type_check_instance_is_a(static_cast<GTypeInstance*>(object), type) != 0 ? static_cast<T*>(object)
+                                                                                    : nullptr;
+}
+
+std::string raw_header(GMimeObject* object, const char* name) {
+  GMimeHeader* const header = g_mime_header_list_get_header(g_mime_object_get_header_list(object), name);
+  const char* const raw = header == nullptr ? nullptr : g_mime_header_get_raw_value(header);
+  return raw == nullptr ? "" : take_string(g_mime_utils_header_unfold(raw));
+}
+
+std::string sender_of(GMimeObject* headers) {
+  const std::string from = shorten(raw_header(headers, "From"), kLongestFact);
+  const Owned<InternetAddressList> list{internet_address_list_parse(nullptr, from.c_str())};
+  if (!list || internet_address_list_length(list.get()) == 0) return {};
+  auto* const mailbox = as<InternetAddressMailbox>(internet_address_list_get_address(list.get(), 0),
+                                                   internet_address_mailbox_get_type());
+  return mailbox == nullptr ? ""
+                            : ascii_lower(valid_text(or_empty(internet_address_mailbox_get_addr(mailbox))));
+}
+
+// Comments and quoted strings in Authentication-Results repeat what the sender wrote, so they are left out.
+std::string dmarc_verdict(std::string_view results) {
+  std::string plain;
+  int comments = 0;
+  bool quoted = false;
+  for (std::size_t at = 0; at < results.size(); ++at) {
+    const char letter = results[at];
+    if (letter == '\\') {
+      ++at;
+    } else if (letter == '"' && comments == 0) {
+      quoted = !quoted;
+    } else if (letter == '(' && !quoted) {
+      ++comments;
+    } else if (letter == ')' && comments > 0) {
+      --comments;
+    } else if (!quoted && comments == 0) {
+      plain += g_ascii_tolower(letter);
+    }
+  }
+  for (const std::string_view result : split(plain, ';')) {
+    const auto equals = result.find('=');
+    if (equals == kNowhere || !is_one_of(trim(result.substr(0, equals)), {"dmarc", "dmarc/1"})) continue;
+    const std::string_view verdict = trim(result.substr(equals + 1)).substr(0, 32);
+    return {verdict.begin(),
+            std::ranges::find_if(verdict, [](char letter) { return letter < 'a' || letter > 'z'; })};
+  }
+  return {};
+}
+
+std::string stream_bytes(GMimeStream* stream) {
+  g_mime_stream_reset(stream);
+  std::string bytes(static_cast<std::size_t>(std::max<gint64>(g_mime_stream_length(stream), 0)), '\0');
+  if (!bytes.empty()) {
+    bytes.resize(static_cast<std::size_t>(
+        std::max<ssize_t>(g_mime_stream_read(stream, bytes.data(), bytes.size()), 0)));
+  }
+  return bytes;
+}
+
+std::string decoded_bytes(GMimePart* part) {
+  GMimeDataWrapper* const content = g_mime_part_get_content(part);
+  if (content == nullptr) return {};
+  if (g_mime_data_wrapper_get_encoding(content) == GMIME_CONTENT_ENCODING_BASE64) {
+    // GMime drops the last bytes where the padding is wrong.
+    if (auto bytes = decode_base64_body(stream_bytes(g_mime_data_wrapper_get_stream(content)))) {
+      return std::move(*bytes);
+    }
+  }
+  const Owned<GMimeStream> decoded{g_mime_stream_mem_new()};
+  g_mime_data_wrapper_write_to_stream(content, decoded.get());
+  return stream_bytes(decoded.get());
+}
+
+}  // namespace
+
+std::optional<std::string> decode_base64_body(std::string_view text) {
+  return base64_decode(text.substr(0, text.find_last_not_of("= \t\r\n") + 1));
+}
+
+void Mail::parse(std::string_view text, Budget& budget, const std::function<void(const Mail&)>& use) {
+  [[maybe_unused]] static const bool ready = (g_mime_init(), true);
+  const Hold hold(budget, weigh_mail(text));
+  const Owned<GMimeStream> stream{g_mime_stream_mem_new_with_buffer(text.data(), text.size())};
+  const Owned<GMimeParser> parser{g_mime_parser_new_with_stream(stream.get())};
+  // Read as a part, the mail's address lists and dates are not parsed, which saves much of the time.
+  const Owned<GMimeObject> top{g_mime_parser_construct_part(parser.get(), nullptr)};
+  if (!top) {
+    throw has_body(text) ? Refusal{QuarantineReason::malformed, "the mail's headers cannot be read"}
+                         : Refusal{QuarantineReason::truncated, "the mail ends within its headers"};
+  }
+  use(Mail(top.get(), top.get(), text));
+}
+
+MailFacts Mail::facts() const {
+  const std::string results = raw_header(headers_, "Authentication-Results");
+  return {.sender = sender_of(headers_),
+          .subject = subject(),
+          .message_id = shorten(trim(raw_header(headers_, "Message-ID")), kLongestFact),
+          .authentication_results = shorten(trim(results), kLongestResults),
+          .dmarc_result = dmarc_verdict(results)};
+}
+
+std::string Mail::subject() const {
+  return shorten(trim(or_empty(g_mime_object_get_header(headers_, "Subject"))), kLongestFact);
+}
+
+std::string Mail::report_type() const {
+  return body_ == nullptr
+             ? ""
+             : ascii_lower(or_empty(g_mime_object_get_content_type_parameter(body_, "report-type")));
+}
+
+bool Mail::cut_short() const {
+  if (text_.empty()) return false;
+  if (!has_body(text_)) return true;
+  if (as<GMimeMultipart>(body_, g_mime_multipart_get_type()) == nullptr) return false;
+  const std::string_view boundary = or_empty(g_mime_object_get_content_type_parameter(body_, "boundary"));
+  return !contains(text_, fmt::format("\n--{}--", boundary));
+}
+
+void Mail::for_each_leaf(const VisitLeaf& visit) const {
+  if (body_ != nullptr) walk(body_, 0, visit);
+}
+
+void Mail::walk(GMimeObject* object, int depth, const VisitLeaf& visit) {
+  if (auto* const multipart = as<GMimeMultipart>(object, g_mime_multipart_get_type())) {
+    if (depth == kDeepestMultipart) {
+      throw Refusal{QuarantineReason::over_limit,
+                    fmt::format("the mail's parts are nested more than {} deep", kDeepestMultipart)};
+    }
+    const int count = g_mime_multipart_get_count(multipart);
+    if (count == 0 && !trim(or_empty(g_mime_multipart_get_prologue(multipart))).empty() && depth > 0) {
+      visit({.type = "multipart/mixed", .bytes = g_mime_multipart_get_prologue(multipart)});
+    }
+    for (int index = 0; index < count; ++index)
+      walk(g_mime_multipart_get_part(multipart, index), depth + 1, visit);
+    // Where two mails were joined, the second lies here.
+    const std::string_view epilogue = or_empty(g_mime_multipart_get_epilogue(multipart));
+    if (!trim(epilogue).empty())
+      visit({.type = "text/plain", .covering = true, .bytes = std::string(epilogue)});
+    return;
+  }
+  Leaf leaf{.type = ascii_lower(
+                take_string(g_mime_content_type_get_mime_type(g_mime_object_get_content_type(object))))};
+  if (auto* const part = as<GMimePart>(object, g_mime_part_get_type())) {
+    leaf.file_name = or_empty(g_mime_part_get_filename(part));
+    leaf.covering = leaf.type.starts_with("image/")
+                        ? g_mime_part_is_attachment(part) == 0
+                        : leaf.type.starts_with("text/") && leaf.file_name.empty();
+    leaf.bytes = decoded_bytes(part);
+  } else if (auto* const wrapper = as<GMimeMessagePart>(object, g_mime_message_part_get_type())) {
+    if (GMimeMessage* const message = g_mime_message_part_get_message(wrapper)) {
+      const Mail attached(&message->parent_object, g_mime_message_get_mime_part(message), {});
+      leaf.attached = &attached;
+      visit(leaf);
+      return;
+    }
+  }
+  visit(leaf);
+}
+
+}  // namespace dmarc::report

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "report/budget.hpp"
+#include "report/xml/remarks.hpp"
+
+namespace dmarc::report {
+
+// Whether the bytes start as UTF-16 or UTF-32 XML does.
+bool is_wide(std::string_view bytes);
+
+// The document as valid UTF-8 without NUL; nothing where it is that already.
+std::optional<std::string> to_utf8(std::string_view bytes, Budget& budget, Hold& hold, Remarks& remarks);
+
+}  // namespace dmarc::report

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "report/budget.hpp"
+#include "report/xml/remarks.hpp"
+
+namespace dmarc::report {
+
+// Whether some '&' starts no reference to a character that XML allows.
+bool has_bare_ampersand(std::string_view text);
+
+// The text with each '&' and '<' escaped that a reporter left bare in a value; nothing if there is none.
+std::optional<std::string> escape_bare_markup(std::string_view text, Budget& budget, Hold& hold,
+                                              Remarks& remarks);
+
+}  // namespace dmarc::report
