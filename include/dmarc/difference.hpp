@@ -49,6 +49,9 @@ struct Difference {
   std::vector<RowChange> rows;        // largest first
   std::vector<SourceChange> sources;  // largest first
   std::vector<Evaluation> evaluations;
+  std::int64_t added_rows = 0;
+  std::int64_t removed_rows = 0;
+  std::int64_t recounted_rows = 0;
   std::int64_t unchanged_rows = 0;
   RowRelation relation{};
   bool same_sources = false;

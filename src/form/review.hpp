@@ -1,19 +1,18 @@
 #pragma once
 
-#include <cstddef>
-#include <limits>
-
 #include "core/json_fwd.hpp"
 #include "dmarc/review.hpp"
 
-// These name reviewers and their reasons, so none is for a customer.
-namespace dmarc::form {
+// Most of these name reviewers and their reasons, so they are not for a customer.
+namespace dmarc {
 
-Json decision(const Decision& decision);
-Json decided(const Decided& decided);
-Json refiled(const Refiled& refiled);
-// With at most `most` changed rows and sources, the largest. The counts are of all of them.
-Json conflict_review(const ConflictReview& review,
-                     std::size_t most = std::numeric_limits<std::size_t>::max());
+void to_json(Json& json, const StateChange& change);
+void to_json(Json& json, const SummaryEffect& effect);
+void to_json(Json& json, const Decided& decided);
+void to_json(Json& json, const Refiled& refiled);
+// Whole. For a page, first cut its `rows` and `sources` short: the counts stay those of all.
+void to_json(Json& json, const Difference& difference);
+void to_json(Json& json, const ReviewedVersion& reviewed);
+void to_json(Json& json, const ConflictReview& review);
 
-}  // namespace dmarc::form
+}  // namespace dmarc

@@ -3,16 +3,15 @@
 #include "core/json_fwd.hpp"
 #include "dmarc/summaries.hpp"
 
-namespace dmarc::form {
+namespace dmarc {
 
-// A customer gets no `trace`: it names reviewers and their reasons.
-enum class Audience { staff, customer };
+void to_json(Json& json, const SummaryKey& key);
+void to_json(Json& json, const Totals& totals);
+void to_json(Json& json, const IssuedSummary& summary);
 
-// The document's fields, with `live`, `stale`, `sha256` and `trace`.
-Json summary(const Summary& summary, Audience audience = Audience::staff);
-Json summary_diff(const SummaryDiff& diff, Audience audience = Audience::staff);
-// The summary with `result`; or, where it was refused, `tenant`, `domain`, `period`, `result` and `obstacle`.
-Json issue(const Issue& issue);
-Json issued_summary(const IssuedSummary& summary);
+// These three have a `trace`, which names reviewers and their reasons: erase it for a customer.
+void to_json(Json& json, const Summary& summary);  // the document, with `live`, `stale` and `sha256`
+void to_json(Json& json, const SummaryDiff& diff);
+void to_json(Json& json, const Issue& issue);  // the summary or its key, with `result` and `obstacle`
 
-}  // namespace dmarc::form
+}  // namespace dmarc
