@@ -61,9 +61,9 @@ class Walk {
                       fmt::format("{} archives are not read; unpack it and import the files", *format)};
       } else if (is_mail(bytes)) {
         visit_mails(enter(place), bytes);
-      } else if (const auto decoded = is_bare_base64(bytes) ? decode_base64_body(bytes) : std::nullopt) {
-        const Hold hold(budget_, decoded->size());
-        visit(enter(place), *decoded);
+      } else if (is_bare_base64(bytes)) {
+        const Hold hold(budget_, bytes.size());
+        visit(enter(place), decode_base64_body(bytes));
       } else {
         visit_documents(place, bytes);
       }
@@ -152,7 +152,7 @@ class Walk {
         guarded(inner, [&] { visit_mail(enter(inner), *leaf.attached); });
       } else if (is_failure_report(leaf.type, leaf.bytes)) {
         failure_report = true;
-      } else {
+      } else if (leaf.type != "text/rfc822-headers") {
         visit(inner, leaf.bytes);
       }
       ends_in_finding = given_ > given_before_leaf;
@@ -162,6 +162,8 @@ class Walk {
     if (failure_report || report_type == "feedback-report" ||
         (found_nothing && announces_failure_report(subject))) {
       give({place.path, Other{"failure-report"}});
+    } else if (report_type == "delivery-status" && mail.cut_short()) {
+      give({place.path, Other{"mail"}});  // bounces are often cut on purpose, so it is only kept
     } else if (!ends_in_finding && mail.cut_short()) {
       // Where the last attachment is whole, only the closing boundary is missing.
       throw Refusal{QuarantineReason::truncated, "the mail is cut short"};

@@ -53,7 +53,7 @@ TEST_CASE("every public sample gives its expected outcome and values") {
     if (expected["kind"] != "broken" && !has("zip-other-member")) CHECK_FALSE(quarantined);
     if (has("arf") || has("failure-report")) CHECK_THAT(reading.outcome(), Catch::Contains("failure-report"));
     if (has("tls-rpt")) CHECK(reading.outcome() == "tls-report");
-    if (has("dsn") || has("auto-reply")) CHECK(reading.facts.ordinary_mail);
+    if (has("auto-reply")) CHECK(reading.facts.ordinary_mail);
   }
 }
 

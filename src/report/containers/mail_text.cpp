@@ -97,6 +97,24 @@ std::optional<std::string> unquote_from_lines(std::string_view mail) {
   return plain.append(mail, copied);
 }
 
+std::optional<std::string> mend_headers(std::string_view mail) {
+  std::string mended;
+  bool in_headers = true;
+  for (std::string_view rest = mail; !rest.empty();) {
+    const std::string_view line = rest.substr(0, std::min(rest.find('\n'), rest.size() - 1) + 1);
+    rest.remove_prefix(line.size());
+    if (trim(line).empty() && line.ends_with('\n')) {
+      in_headers = false;
+      mended += line.ends_with("\r\n") ? "\r\n" : "\n";
+      continue;
+    }
+    if (in_headers && header_name(line).empty() && !line.starts_with(' ') && !line.starts_with('\t'))
+      mended += ' ';
+    mended += line;
+  }
+  return mended == mail ? std::nullopt : std::optional(std::move(mended));
+}
+
 std::size_t weigh_mail(std::string_view mail) {
   const std::size_t size = mail.size();
   std::size_t objects = 0;

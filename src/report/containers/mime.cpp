@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 #include <gmime/gmime.h>
 
-#include "core/encoding.hpp"
 #include "core/glib.hpp"
 #include "core/text.hpp"
 #include "report/containers/mail_text.hpp"
@@ -90,9 +89,7 @@ std::string decoded_bytes(GMimePart* part) {
   if (content == nullptr) return {};
   if (g_mime_data_wrapper_get_encoding(content) == GMIME_CONTENT_ENCODING_BASE64) {
     // GMime drops the last bytes where the padding is wrong.
-    if (auto bytes = decode_base64_body(stream_bytes(g_mime_data_wrapper_get_stream(content)))) {
-      return std::move(*bytes);
-    }
+    return decode_base64_body(stream_bytes(g_mime_data_wrapper_get_stream(content)));
   }
   const Owned<GMimeStream> decoded{g_mime_stream_mem_new()};
   g_mime_data_wrapper_write_to_stream(content, decoded.get());
@@ -101,8 +98,18 @@ std::string decoded_bytes(GMimePart* part) {
 
 }  // namespace
 
-std::optional<std::string> decode_base64_body(std::string_view text) {
-  return base64_decode(text.substr(0, text.find_last_not_of("= \t\r\n") + 1));
+std::string decode_base64_body(std::string_view text) {
+  text = text.substr(0, text.find_last_not_of("= \t\r\n") + 1);
+  std::string bytes(text.size() / 4 * 3 + 6, '\0');
+  std::size_t size = 0;
+  gint state = 0;
+  guint saved = 0;
+  for (const std::string_view input : {text, std::string_view("==")}) {
+    size += g_base64_decode_step(input.data(), input.size(), reinterpret_cast<guchar*>(&bytes[size]), &state,
+                                 &saved);
+  }
+  bytes.resize(size);
+  return bytes;
 }
 
 void Mail::parse(std::string_view text, Budget& budget, const std::function<void(const Mail&)>& use) {
@@ -112,11 +119,15 @@ void Mail::parse(std::string_view text, Budget& budget, const std::function<void
   const Owned<GMimeParser> parser{g_mime_parser_new_with_stream(stream.get())};
   // Read as a part, the mail's address lists and dates are not parsed, which saves much of the time.
   const Owned<GMimeObject> top{g_mime_parser_construct_part(parser.get(), nullptr)};
-  if (!top) {
-    throw has_body(text) ? Refusal{QuarantineReason::malformed, "the mail's headers cannot be read"}
-                         : Refusal{QuarantineReason::truncated, "the mail ends within its headers"};
+  if (top) {
+    use(Mail(top.get(), top.get(), text));
+  } else if (const auto mended = mend_headers(text)) {
+    parse(*mended, budget, use);
+  } else if (has_body(text)) {
+    throw Refusal{QuarantineReason::malformed, "the mail's headers cannot be read"};
+  } else {
+    throw Refusal{QuarantineReason::truncated, "the mail ends within its headers"};
   }
-  use(Mail(top.get(), top.get(), text));
 }
 
 MailFacts Mail::facts() const {

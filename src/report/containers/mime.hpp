@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -46,6 +45,6 @@ class Mail {
 };
 
 // Whatever its padding and line breaks.
-std::optional<std::string> decode_base64_body(std::string_view text);
+std::string decode_base64_body(std::string_view text);
 
 }  // namespace dmarc::report
