@@ -145,7 +145,7 @@ TEST_CASE("only mail that has nothing to do with reports is ordinary") {
       {personal("Removed by the virus scanner", "a.xml.gz", "text/plain"), "malformed"},
       {personal("", "report.xml", "text/xml"), "malformed"},
       {personal(zip({{"a.txt", "Hello"}}), "receiver.example!acme.example!1!2.zip", "application/zip"),
-       "malformed"},
+       "unknown malformed"},
       {mail("TNEF", {.file_name = "winmail.dat", .content_type = "application/ms-tnef"}),
        "unknown malformed"},
       {personal("Feedback-Type: auth-failure\n", "", "message/feedback-report"), "failure-report"},

@@ -25,6 +25,17 @@ std::string_view header_name(std::string_view line) {
              : "";
 }
 
+bool is_stray(std::string_view line) {
+  return header_name(line).empty() && !line.starts_with(' ') && !line.starts_with('\t');
+}
+
+bool has_stray_header_line(std::string_view mail) {
+  for (std::string_view line = take_line(mail); !line.empty(); line = take_line(mail)) {
+    if (is_stray(line)) return true;
+  }
+  return false;
+}
+
 bool is_parsed_header(std::string_view name) {
   const std::string lower = ascii_lower(name);
   return lower.starts_with("content-") ||
@@ -98,21 +109,21 @@ std::optional<std::string> unquote_from_lines(std::string_view mail) {
 }
 
 std::optional<std::string> mend_headers(std::string_view mail) {
+  if (!has_stray_header_line(mail)) return std::nullopt;
   std::string mended;
   bool in_headers = true;
-  for (std::string_view rest = mail; !rest.empty();) {
-    const std::string_view line = rest.substr(0, std::min(rest.find('\n'), rest.size() - 1) + 1);
-    rest.remove_prefix(line.size());
-    if (trim(line).empty() && line.ends_with('\n')) {
+  while (!mail.empty()) {
+    const std::string_view before = mail;
+    const std::string_view line = take_line(mail);
+    if (trim(line).empty() && (!in_headers || line.empty() || header_name(mail).empty())) {
       in_headers = false;
-      mended += line.ends_with("\r\n") ? "\r\n" : "\n";
-      continue;
+      mended += before.substr(line.size(), before.size() - mail.size() - line.size());
+    } else {
+      if (in_headers && is_stray(line)) mended += ' ';
+      mended += before.substr(0, before.size() - mail.size());
     }
-    if (in_headers && header_name(line).empty() && !line.starts_with(' ') && !line.starts_with('\t'))
-      mended += ' ';
-    mended += line;
   }
-  return mended == mail ? std::nullopt : std::optional(std::move(mended));
+  return mended;
 }
 
 std::size_t weigh_mail(std::string_view mail) {

@@ -14,8 +14,8 @@ bool is_mail(std::string_view bytes);
 bool has_body(std::string_view mail);
 // The mail with an mbox's ">From " quoting undone; nothing if it has none.
 std::optional<std::string> unquote_from_lines(std::string_view mail);
-// The mail with its lines of mere blanks emptied, and the stray lines among its headers folded into them;
-// nothing if it has neither.
+// Nothing, unless a line among the headers is no header. Then a line of mere blanks is taken for the empty
+// one that should have ended them, and any other stray line is folded into the header before it.
 std::optional<std::string> mend_headers(std::string_view mail);
 // Roughly the memory that the mail's MIME tree will take. Refuses a mail with too many parts or headers.
 std::size_t weigh_mail(std::string_view mail);

@@ -114,20 +114,15 @@ std::string decode_base64_body(std::string_view text) {
 
 void Mail::parse(std::string_view text, Budget& budget, const std::function<void(const Mail&)>& use) {
   [[maybe_unused]] static const bool ready = (g_mime_init(), true);
+  const auto mended = mend_headers(text);
+  if (mended) text = *mended;
   const Hold hold(budget, weigh_mail(text));
   const Owned<GMimeStream> stream{g_mime_stream_mem_new_with_buffer(text.data(), text.size())};
   const Owned<GMimeParser> parser{g_mime_parser_new_with_stream(stream.get())};
   // Read as a part, the mail's address lists and dates are not parsed, which saves much of the time.
   const Owned<GMimeObject> top{g_mime_parser_construct_part(parser.get(), nullptr)};
-  if (top) {
-    use(Mail(top.get(), top.get(), text));
-  } else if (const auto mended = mend_headers(text)) {
-    parse(*mended, budget, use);
-  } else if (has_body(text)) {
-    throw Refusal{QuarantineReason::malformed, "the mail's headers cannot be read"};
-  } else {
-    throw Refusal{QuarantineReason::truncated, "the mail ends within its headers"};
-  }
+  if (!top) throw Refusal{QuarantineReason::malformed, "the mail's headers cannot be read"};
+  use(Mail(top.get(), top.get(), text));
 }
 
 MailFacts Mail::facts() const {

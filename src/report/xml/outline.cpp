@@ -41,12 +41,11 @@ Refusal over_limit(std::string detail) {
 
 // Whether a <feedback> tag opens a report, or is a word in someone's prose.
 bool opens_report(std::string_view from_tag, bool starts_document, bool has_report_elements) {
-  if (starts_document && has_report_elements) return true;
   if (!starts_document && !has_report_elements) return false;
   const auto end = from_tag.substr(0, kLongestTag).find('>');
   if (end == kNowhere) return starts_document;
   const std::string_view next = without_leading_blanks(from_tag.substr(end + 1));
-  return next.starts_with('<') || (next.empty() && starts_document);
+  return next.starts_with('<') || (starts_document && (next.empty() || contains(next, "</report_metadata>")));
 }
 
 class Outliner {
