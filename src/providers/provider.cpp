@@ -17,6 +17,8 @@ struct Type {
 };
 
 constexpr std::array kTypes{
+    Type{"http", validate_http, open_http},
+    Type{"postmark", validate_postmark, open_postmark},
     Type{"folder", validate_folder, open_folder},
 };
 

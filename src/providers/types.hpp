@@ -1,5 +1,6 @@
 #pragma once
 
+#include "net/transport.hpp"
 #include "providers/provider.hpp"
 
 // What each type of provider offers to validate() and open().
@@ -9,7 +10,29 @@ struct Context {
   const ProviderConfig& config;
   const Limits& limits;
   std::stop_token stop;
+
+  [[nodiscard]] net::Transport transport() const {
+    return net::Transport::from(config.settings, config.timeout, stop);
+  }
 };
+
+void validate_http(const Settings& settings);
+std::unique_ptr<Provider> open_http(const Context& context);
+
+void validate_imap(const Settings& settings);
+std::unique_ptr<Provider> open_imap(const Context& context);
+
+void validate_graph(const Settings& settings);
+std::unique_ptr<Provider> open_graph(const Context& context);
+
+void validate_gmail(const Settings& settings);
+std::unique_ptr<Provider> open_gmail(const Context& context);
+
+void validate_s3(const Settings& settings);
+std::unique_ptr<Provider> open_s3(const Context& context);
+
+void validate_postmark(const Settings& settings);
+std::unique_ptr<Provider> open_postmark(const Context& context);
 
 void validate_folder(const Settings& settings);
 std::unique_ptr<Provider> open_folder(const Context& context);

@@ -9,7 +9,7 @@
 #include "core/encoding.hpp"
 #include "core/glib.hpp"
 #include "core/text.hpp"
-#include "dmarc/sha256.hpp"
+#include "providers/downloads.hpp"
 #include "providers/files/open_file.hpp"
 #include "providers/keys.hpp"
 #include "providers/types.hpp"
@@ -27,16 +27,12 @@ std::string item_id(const std::string& key) {
   return g_utf8_validate(key.c_str(), -1, nullptr) != 0 ? key : "file:" + percent_encode(key);
 }
 
-std::string short_hash(std::string_view bytes) {
-  return Sha256::of(bytes).hex().substr(0, 12);
-}
-
 Download failure(const Error& error) {
   if (error.kind() == ErrorKind::not_found) return {Gone{}};
   return {Failed{error.what()}};
 }
 
-class Files final : public Provider {
+class Files final : public ItemByItem {
  public:
   Files(const std::vector<std::string>& roots, Purpose purpose, std::size_t page_items, const Limits& limits,
         std::string listing)
@@ -77,11 +73,6 @@ class Files final : public Provider {
         fmt::format("{} {} {} {} {} {}", listing_, file_->root, percent_encode(file_->key),
                     mbox_ ? mbox_->offset() : 0, mails_, mbox_ ? mbox_->stamp() : "-");
     return page;
-  }
-
-  void fetch(std::span<const Item> items,
-             const std::function<void(std::size_t, Download)>& deliver) override {
-    for (std::size_t index = 0; index < items.size(); ++index) deliver(index, download(items[index]));
   }
 
  private:
@@ -148,7 +139,7 @@ class Files final : public Provider {
     page.items.push_back(std::move(item));
   }
 
-  [[nodiscard]] Download download(const Item& item) const {
+  Download download(const Item& item) override {
     const std::string key =
         item.id.starts_with("file:") ? percent_decode(item.id.substr(5)).value_or("") : item.id;
     const std::string path = item.locator.empty() ? key : percent_decode(item.locator).value_or("");
