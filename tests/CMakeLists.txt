@@ -12,6 +12,8 @@ target_compile_definitions(test_support PUBLIC CATCH_CONFIG_FAST_COMPILE)
 set_source_files_properties(support/paths.cpp PROPERTIES COMPILE_DEFINITIONS
   "DMARC_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";DMARC_BUILD_DIR=\"${PROJECT_BINARY_DIR}\"")
 
+set(areas_on_both_engines sql ledger sync review summaries care web extras)
+
 file(GLOB test_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cpp)
 list(TRANSFORM test_files REPLACE "/.*" "" OUTPUT_VARIABLE areas)
 list(REMOVE_DUPLICATES areas)
@@ -22,6 +24,11 @@ foreach(area IN LISTS areas)
   add_dependencies(test-${area} dmarc-collector)
   add_test(NAME ${area} COMMAND test-${area})
   set_tests_properties(${area} PROPERTIES TIMEOUT 900)
+  if(area IN_LIST areas_on_both_engines)
+    add_test(NAME ${area}-on-postgresql COMMAND test-${area} "~[sqlite]")
+    set_tests_properties(${area}-on-postgresql PROPERTIES TIMEOUT 900
+                         ENVIRONMENT DMARC_TEST_ENGINE=postgresql)
+  endif()
 endforeach()
 
 # Each file in fuzz/ is one libFuzzer target, which tools/fuzz links. Other builds only compile them.

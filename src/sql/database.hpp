@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -17,7 +18,15 @@
 //   ?                 a parameter, in order
 //   x IN (?*)         a parameter that is a list of integers
 //   capped_add(a, b)  and the aggregate capped_sum(x): sums that stop at kMaxCount; 0 over no rows
+// and, for views, with `path` as indexes into nested JSON arrays, such as '4,0':
+//   as_time(seconds), as_date(days)                 as people and their tools read them
+//   array_text(json, path), array_json(json, path)  the element, and the element as JSON
+//   array_rows(json), array_tail_row(json)          tables of `value`: each element; one array of all but the
+//   first
 // Tables are declared with SQLite's INTEGER, TEXT, BLOB and WITHOUT ROWID. Flags are the integers 0 and 1.
+//
+// Where the engines differ, keep to this: a condition is not an integer, an ORDER BY says where NULLs go,
+// text is valid_text(), an indexed value is under 2,000 bytes, and a failed statement ends its transaction.
 //
 // Failures are an Error of kind `storage`, or `unavailable` while the database is busy or out of reach.
 namespace dmarc::sql {
@@ -82,7 +91,8 @@ struct BulkInsert {
   std::string_view on_conflict;  // optional: "ON CONFLICT (id) DO UPDATE ..."; no key twice in a transaction
 };
 
-// Held until destroyed, or until its process or connection dies.
+// Held until destroyed, or until its process dies or falls silent. If it was lost with a connection and
+// another holds it now, that Database refuses to write, with an `outdated` error.
 class Lock {
  public:
   virtual ~Lock() = default;
@@ -133,6 +143,10 @@ class Database {
   // Several statements that declare tables, indexes or views.
   virtual void define(std::string_view script) = 0;
   virtual std::vector<std::string> tables() = 0;
+  virtual std::vector<std::string> columns(std::string_view table) = 0;
+  // Every row of a query, in flat memory. Inside a transaction; `visit` must not use this connection.
+  using VisitRow = std::function<void(std::span<const Value>)>;
+  virtual void scan(std::string_view statement, const VisitRow& visit) = 0;
 
   virtual void begin(Access access) = 0;
   virtual void commit() = 0;  // once it returns, the changes survive a power cut
@@ -176,7 +190,14 @@ enum class IfMissing { fail, create };
 // `location` is a file's path or a postgresql:// URL. A missing file is a not_found error, unless created.
 std::unique_ptr<Database> connect(const std::string& location, IfMissing if_missing);
 
-// The location without its password.
+// For filling an empty file that nobody else knows of. It keeps no log and no file beside it, so after a
+// failure the file is worthless.
+std::unique_ptr<Database> connect_to_draft(const std::string& path);
+
+// Whether the location names a server, not a file.
+bool is_url(std::string_view location);
+
+// The location without its password. A URL that cannot be read is a config error.
 std::string describe(const std::string& location);
 
 }  // namespace dmarc::sql

@@ -8,7 +8,22 @@
 
 namespace dmarc::test {
 
-Workspace::Workspace(std::string_view configuration) : database_(path("dmarc.db")) {
+Engine tested_engine() {
+  const char* chosen = std::getenv("DMARC_TEST_ENGINE");
+  const std::string_view name = chosen == nullptr ? "sqlite" : chosen;
+  if (name != "sqlite" && name != "postgresql") {
+    throw std::runtime_error("DMARC_TEST_ENGINE is neither sqlite nor postgresql");
+  }
+  return name == "sqlite" ? Engine::sqlite : Engine::postgresql;
+}
+
+samples::PostgresServer& shared_postgres() {
+  static samples::PostgresServer server;
+  return server;
+}
+
+Workspace::Workspace(std::string_view configuration, Engine engine)
+    : database_(engine == Engine::sqlite ? path("dmarc.db") : shared_postgres().new_ledger()) {
   configure(configuration);
 }
 

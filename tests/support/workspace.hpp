@@ -5,6 +5,7 @@
 #include <string>
 
 #include "core/json_fwd.hpp"
+#include "samples/postgres.hpp"
 #include "samples/process.hpp"
 #include "samples/reports.hpp"
 #include "support/paths.hpp"
@@ -14,14 +15,23 @@ namespace dmarc::test {
 using samples::Arguments;
 using samples::Finished;
 
+enum class Engine { sqlite, postgresql };
+
+// As DMARC_TEST_ENGINE says; by default SQLite. Runs on PostgreSQL leave out the tests tagged [sqlite].
+Engine tested_engine();
+
+// This program's one server, started on first use.
+samples::PostgresServer& shared_postgres();
+
 // A user's folder: a configuration, a database of its own, and the real program.
 class Workspace : public TempDir {
  public:
-  explicit Workspace(std::string_view configuration = {});
+  explicit Workspace(std::string_view configuration = {}, Engine engine = tested_engine());
 
   // Writes dmarc-collector.toml: the database's line, then `configuration`.
   void configure(std::string_view configuration);
   [[nodiscard]] std::string config_path() const { return path("dmarc-collector.toml"); }
+  // A path or a URL.
   [[nodiscard]] const std::string& database() const { return database_; }
 
   [[nodiscard]] std::unique_ptr<samples::Process> start(const Arguments& arguments,

@@ -12,6 +12,7 @@
 
 #include "core/files.hpp"
 #include "dmarc/count.hpp"
+#include "sql/dialect.hpp"
 #include "sql/sqlite/file_lock.hpp"
 #include "sql/sqlite/statement.hpp"
 
@@ -71,6 +72,11 @@ class Sqlite : public Database {
         "PRAGMA wal_autocheckpoint = 8192; PRAGMA journal_size_limit = 67108864");
   }
 
+  void make_draft() {
+    run("PRAGMA journal_mode = OFF");
+    draft_ = true;
+  }
+
   Rows query_with(std::string_view statement, std::span<const Value> parameters) override {
     auto prepared = prepare(statement);
     prepared->bind(parameters, SqliteStatement::Parameters::copy);
@@ -78,11 +84,13 @@ class Sqlite : public Database {
   }
 
   std::int64_t execute_with(std::string_view statement, std::span<const Value> parameters) override {
+    check_not_rolled_back();
     prepare(statement)->run(parameters);
     return sqlite3_changes64(connection_.get());
   }
 
   void insert_with(const BulkInsert& into, std::span<const Value> values) override {
+    check_not_rolled_back();
     auto& statement = inserts_[&into];
     if (!statement) {
       std::string marks = "?";
@@ -94,16 +102,30 @@ class Sqlite : public Database {
     statement->run(values);
   }
 
-  void define(std::string_view script) override { run(std::string(script).c_str()); }
+  void define(std::string_view script) override { run(in_sqlite_dialect(script).c_str()); }
 
   std::vector<std::string> tables() override {
     return column<std::string>(
         "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%' ORDER BY name");
   }
 
+  std::vector<std::string> columns(std::string_view table) override {
+    return column<std::string>("SELECT name FROM pragma_table_info(?) ORDER BY cid", table);
+  }
+
+  void scan(std::string_view statement, const VisitRow& visit) override {
+    SqliteStatement rows(connection_.get(), statement);
+    std::vector<Value> row(static_cast<std::size_t>(sqlite3_column_count(rows.get())));
+    while (rows.step()) {
+      int column = 0;
+      for (Value& value : row) value = rows.value(column++);
+      visit(row);
+    }
+  }
+
   void begin(Access access) override {
     if (in_transaction()) throw Error(ErrorKind::storage, "a transaction is already open on this connection");
-    if (access == Access::read) {
+    if (access == Access::read || draft_) {
       run("BEGIN");
       return;
     }
@@ -144,10 +166,21 @@ class Sqlite : public Database {
 
   void compact() override {
     const auto lock = wait_for_file_lock(locks_path_, "write");
-    run("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)");
+    run("VACUUM");
+    if (value<bool>("PRAGMA wal_checkpoint(TRUNCATE)").value_or(false)) {
+      throw Error(ErrorKind::unavailable, "a long read keeps the deleted rows in the database's log",
+                  "Run the command again when that has finished.");
+    }
   }
 
  private:
+  // After some failures SQLite rolls back by itself, and would then commit each later statement alone.
+  void check_not_rolled_back() const {
+    if (write_lock_ && !in_transaction()) {
+      throw Error(ErrorKind::storage, "the transaction has failed, and nothing of it is stored");
+    }
+  }
+
   void run(const char* script) {
     if (sqlite3_exec(connection_.get(), script, nullptr, nullptr, nullptr) != SQLITE_OK) {
       throw sqlite_error(connection_.get());
@@ -167,6 +200,7 @@ class Sqlite : public Database {
   Handle<sqlite3, sqlite3_close_v2> connection_;
   std::string locks_path_;
   bool logging_ahead_ = false;
+  bool draft_ = false;
   std::map<std::string, std::shared_ptr<SqliteStatement>, std::less<>> statements_;
   std::unordered_map<const BulkInsert*, std::unique_ptr<SqliteStatement>> inserts_;
 };
@@ -175,6 +209,12 @@ class Sqlite : public Database {
 
 std::unique_ptr<Database> open_sqlite(const std::string& path, IfMissing if_missing) {
   return std::make_unique<Sqlite>(path, if_missing);
+}
+
+std::unique_ptr<Database> open_sqlite_draft(const std::string& path) {
+  auto database = std::make_unique<Sqlite>(path, IfMissing::fail);
+  database->make_draft();
+  return database;
 }
 
 }  // namespace dmarc::sql

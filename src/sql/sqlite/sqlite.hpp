@@ -5,5 +5,6 @@
 namespace dmarc::sql {
 
 std::unique_ptr<Database> open_sqlite(const std::string& path, IfMissing if_missing);
+std::unique_ptr<Database> open_sqlite_draft(const std::string& path);
 
 }  // namespace dmarc::sql

@@ -4,16 +4,10 @@
 
 #include <cerrno>
 
+#include "sql/dialect.hpp"
+
 namespace dmarc::sql {
 namespace {
-
-std::string in_sqlite_dialect(std::string_view portable) {
-  std::string text(portable);
-  for (auto at = text.find("?*"); at != std::string::npos; at = text.find("?*", at)) {
-    text.replace(at, 2, "SELECT value FROM json_each(?)");
-  }
-  return text;
-}
 
 // A null pointer would bind NULL.
 const char* data_of(std::string_view bytes) {
@@ -107,6 +101,19 @@ void SqliteStatement::run(std::span<const Value> values) {
   reset();
 }
 
+Value SqliteStatement::value(int column) const {
+  const int type = sqlite3_column_type(get(), column);
+  if (type == SQLITE_NULL) return {};
+  if (type == SQLITE_INTEGER) return std::int64_t{sqlite3_column_int64(get(), column)};
+  return type == SQLITE_BLOB ? Value(Blob{bytes(column)}) : Value(bytes(column));
+}
+
+std::string_view SqliteStatement::bytes(int column) const {
+  const auto* data = static_cast<const char*>(sqlite3_column_blob(get(), column));
+  if (data == nullptr) return "";
+  return {data, static_cast<std::size_t>(sqlite3_column_bytes(get(), column))};
+}
+
 bool SqliteCursor::next() {
   finished_ = finished_ || !statement_->step();
   return !finished_;
@@ -121,9 +128,7 @@ std::int64_t SqliteCursor::integer(int column) const {
 }
 
 std::string_view SqliteCursor::bytes(int column) const {
-  const auto* data = static_cast<const char*>(sqlite3_column_blob(statement_->get(), column));
-  if (data == nullptr) return "";
-  return {data, static_cast<std::size_t>(sqlite3_column_bytes(statement_->get(), column))};
+  return statement_->bytes(column);
 }
 
 }  // namespace dmarc::sql

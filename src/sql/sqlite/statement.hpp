@@ -27,6 +27,8 @@ class SqliteStatement {
   void reset();
   void run(std::span<const Value> values);
 
+  [[nodiscard]] Value value(int column) const;
+  [[nodiscard]] std::string_view bytes(int column) const;
   [[nodiscard]] bool in_use() const { return in_use_; }
   [[nodiscard]] sqlite3_stmt* get() const { return statement_.get(); }
 
