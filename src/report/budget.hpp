@@ -24,13 +24,17 @@ class Budget {
     return static_cast<std::size_t>(std::max<std::int64_t>(limits_.unpacked_bytes - unpacked_, 0));
   }
   void unpacked(std::size_t bytes) { unpacked_ += static_cast<std::int64_t>(bytes); }
-  // The most that a document may grow to, when it is decoded, mended or parsed.
+  // The most that a document may grow to, when it is decoded or mended.
   [[nodiscard]] std::size_t largest_copy() const {
     return static_cast<std::size_t>(std::max(limits_.unpacked_bytes, Limits{}.unpacked_bytes));
   }
 
   // Only what exceeds the most held so far is reserved, so the reservations add up to the peak.
   void hold(std::size_t bytes) {
+    if ((held_ + bytes) / 5 > largest_copy() / 2) {
+      throw Refusal{QuarantineReason::over_limit,
+                    "reading it would take more memory than 2.5 times the limit on unpacked bytes"};
+    }
     held_ += bytes;
     if (held_ <= reserved_) return;
     const std::size_t more = std::max(held_ - reserved_, kGrain);
@@ -58,8 +62,8 @@ class Hold {
   ~Hold() { budget_.release(bytes_); }
 
   void add(std::size_t bytes) {
-    bytes_ += bytes;
     budget_.hold(bytes);
+    bytes_ += bytes;
   }
 
  private:

@@ -176,7 +176,7 @@ class Walk {
       unrelated_.clear();
       give({{}, Other{"mail"}});
     } else if (found_nothing) {
-      set_aside({place.path, Other{"mail"}});
+      set_aside(place.path, {"mail"});
     }
   }
 
@@ -213,22 +213,22 @@ class Walk {
       throw Refusal{QuarantineReason::malformed,
                     "it is named or typed like a report, but has no <feedback> element"};
     } else if (!place.covering) {
-      set_aside({place.path, Other{"unknown"}});
+      set_aside(place.path, {"unknown"});
     }
   }
 
   void give(Part part) {
     ++given_;
-    for (Part& waiting : std::exchange(unrelated_, {})) take_(std::move(waiting));
+    for (const auto& [path, other] : std::exchange(unrelated_, {})) take_({path, other});
     take_(std::move(part));
   }
 
   // What is unrelated to reports is a part only in a delivery that also holds something related.
-  void set_aside(Part part) {
+  void set_aside(const std::string& path, const Other& other) {
     if (given_ > 0) {
-      take_(std::move(part));
+      take_({path, other});
     } else {
-      unrelated_.push_back(std::move(part));
+      unrelated_.emplace_back(path, other);
     }
   }
 
@@ -236,7 +236,7 @@ class Walk {
   const std::function<void(Part)>& take_;
   std::function<void(std::string_view)> look_;
   DeliveryFacts facts_;
-  std::vector<Part> unrelated_;
+  std::vector<std::pair<std::string, Other>> unrelated_;
   std::size_t given_ = 0;
   std::size_t children_ = 0;
 };

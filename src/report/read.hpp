@@ -56,7 +56,8 @@ struct DeliveryFacts {
   bool ordinary_mail = false;
 };
 
-// Told how many bytes a reading is about to hold, before it takes them. It may block until they are free.
+// Told how many more bytes a reading is about to hold, before it takes them; the calls add up to its peak,
+// and a small report makes none. It may block until they are free.
 using ReserveMemory = std::function<void(std::int64_t bytes)>;
 
 // Gives `take` at least one part. A mail's covering text and an archive's folders and metadata files are no

@@ -2,6 +2,7 @@
 
 #include "core/encoding.hpp"
 #include "core/files.hpp"
+#include "core/text.hpp"
 #include "report/reading.hpp"
 #include "samples/reports.hpp"
 #include "support/paths.hpp"
@@ -95,6 +96,13 @@ TEST_CASE("a forwarded report has the facts of the outermost mail") {
   CHECK(facts.message_id == "<1@acme.example>");
   CHECK_THAT(facts.authentication_results, Catch::StartsWith("mx.collector.example; spf=pass"));
   CHECK(facts.dmarc_result == "fail");
+}
+
+TEST_CASE("blanks at the ends of a mail's lines change nothing") {
+  const std::string clean = read_file(source_path("fixtures/quirks/forwarded.eml"));
+  std::string padded;
+  for (const std::string_view line : split(clean, '\n')) padded.append(line).append(" \t\r\n");
+  CHECK(only_report(padded).report == only_report(clean).report);
 }
 
 TEST_CASE("each member has its own path and outcome") {

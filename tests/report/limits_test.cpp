@@ -98,6 +98,13 @@ TEST_CASE("entity declarations and overlong values are refused") {
   CHECK(read(with_extension("<!-- <!ENTITY a 'b'> -->")).outcome() == "report");
 }
 
+TEST_CASE("rows cannot multiply a record's results without end") {
+  const std::string record = "<record>" + repeated("<row><count>1</count></row>", 2000) +
+                             "<auth_results><dkim><human_result>" + std::string(500'000, 'a') +
+                             "</human_result></dkim></auth_results></record><record>";
+  CHECK_THAT(read(replaced(every_field(), "<record>", record)).story(), Catch::Contains("more memory"));
+}
+
 TEST_CASE("memory is reserved before a large document is unpacked") {
   const std::string xml = samples::xml({.rows = std::vector<samples::Row>(5000)});
   std::int64_t reserved = 0;

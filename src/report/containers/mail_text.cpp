@@ -127,7 +127,6 @@ std::optional<std::string> mend_headers(std::string_view mail) {
 }
 
 std::size_t weigh_mail(std::string_view mail) {
-  const std::size_t size = mail.size();
   std::size_t objects = 0;
   std::size_t parsed_bytes = 0;
   std::size_t header_bytes = 0;  // of the parsed header that the line is in; zero outside one
@@ -151,7 +150,7 @@ std::size_t weigh_mail(std::string_view mail) {
     throw Refusal{QuarantineReason::over_limit,
                   "the mail has more than " + group_digits(kMostMailObjects) + " headers and parts"};
   }
-  return 3 * size + objects * kBytesPerMailObject;
+  return objects * kBytesPerMailObject;
 }
 
 }  // namespace dmarc::report

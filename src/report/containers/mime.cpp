@@ -12,6 +12,7 @@ namespace dmarc::report {
 namespace {
 
 constexpr int kDeepestMultipart = 64;
+constexpr std::size_t kCopiesOfMail = 3;  // GMime's, and a part before and after decoding
 constexpr std::size_t kLongestFact = 500;
 constexpr std::size_t kLongestResults = 4000;
 
@@ -84,12 +85,34 @@ std::string stream_bytes(GMimeStream* stream) {
   return bytes;
 }
 
+// GMime would keep the blanks that a relay may add to the end of a line.
+std::string decode_quoted_printable(std::string_view text) {
+  std::string bytes(text.size() + 4, '\0');
+  std::size_t size = 0;
+  int state = 0;
+  guint32 saved = 0;
+  while (!text.empty()) {
+    const std::string_view rest = text;
+    const std::string_view line = take_line(text);
+    for (const std::string_view input : {line.substr(0, line.find_last_not_of(" \t") + 1),
+                                         rest.substr(line.size(), rest.size() - text.size() - line.size())}) {
+      size += g_mime_encoding_quoted_decode_step(reinterpret_cast<const guchar*>(input.data()), input.size(),
+                                                 reinterpret_cast<guchar*>(&bytes[size]), &state, &saved);
+    }
+  }
+  bytes.resize(size);
+  return bytes;
+}
+
 std::string decoded_bytes(GMimePart* part) {
   GMimeDataWrapper* const content = g_mime_part_get_content(part);
   if (content == nullptr) return {};
   if (g_mime_data_wrapper_get_encoding(content) == GMIME_CONTENT_ENCODING_BASE64) {
     // GMime drops the last bytes where the padding is wrong.
     return decode_base64_body(stream_bytes(g_mime_data_wrapper_get_stream(content)));
+  }
+  if (g_mime_data_wrapper_get_encoding(content) == GMIME_CONTENT_ENCODING_QUOTEDPRINTABLE) {
+    return decode_quoted_printable(stream_bytes(g_mime_data_wrapper_get_stream(content)));
   }
   const Owned<GMimeStream> decoded{g_mime_stream_mem_new()};
   g_mime_data_wrapper_write_to_stream(content, decoded.get());
@@ -114,9 +137,10 @@ std::string decode_base64_body(std::string_view text) {
 
 void Mail::parse(std::string_view text, Budget& budget, const std::function<void(const Mail&)>& use) {
   [[maybe_unused]] static const bool ready = (g_mime_init(), true);
+  Hold hold(budget, kCopiesOfMail * text.size());
   const auto mended = mend_headers(text);
   if (mended) text = *mended;
-  const Hold hold(budget, weigh_mail(text));
+  hold.add(weigh_mail(text));
   const Owned<GMimeStream> stream{g_mime_stream_mem_new_with_buffer(text.data(), text.size())};
   const Owned<GMimeParser> parser{g_mime_parser_new_with_stream(stream.get())};
   // Read as a part, the mail's address lists and dates are not parsed, which saves much of the time.

@@ -9,8 +9,12 @@ namespace dmarc::report {
 namespace {
 
 // Text has no NUL, so ending each field with one keeps the fields apart.
-void put(std::string& out, const std::string& text) {
-  out.append(text.c_str(), text.size() + 1);
+template <class... Text>
+void put(std::string& out, const Text&... texts) {
+  const std::size_t start = out.size();
+  out.resize(start + (... + (texts.size() + 1)));
+  char* at = &out[start];
+  ((at = std::copy_n(texts.data(), texts.size(), at) + 1), ...);
 }
 
 void put_number(std::string& out, std::uint64_t number) {
@@ -31,11 +35,6 @@ auto fields_of(const SpfResult& spf) {
   return std::tie(spf.domain, spf.scope, spf.result, spf.human_result.text, spf.human_result.lang);
 }
 
-template <class... Text>
-void put_all(std::string& out, const Text&... texts) {
-  (put(out, texts), ...);
-}
-
 template <class Item>
 void put_unordered(std::string& out, const std::vector<Item>& items) {
   put_number(out, items.size());
@@ -45,7 +44,7 @@ void put_unordered(std::string& out, const std::vector<Item>& items) {
   std::ranges::sort(sorted,
                     [](const Item* left, const Item* right) { return fields_of(*left) < fields_of(*right); });
   for (const Item* item : sorted) {
-    std::apply([&](const auto&... texts) { put_all(out, texts...); }, fields_of(*item));
+    std::apply([&](const auto&... texts) { put(out, texts...); }, fields_of(*item));
   }
 }
 
@@ -54,8 +53,8 @@ void put_unordered(std::string& out, const std::vector<Item>& items) {
 Sha256 evaluation_digest(const Evaluation& evaluation) {
   std::string out;
   out.reserve(512);
-  put_all(out, evaluation.disposition, evaluation.dkim, evaluation.spf, evaluation.header_from,
-          evaluation.envelope_to);
+  put(out, evaluation.disposition, evaluation.dkim, evaluation.spf, evaluation.header_from,
+      evaluation.envelope_to);
   put_number(out, evaluation.envelope_from ? 1 : 0);
   if (evaluation.envelope_from) put(out, *evaluation.envelope_from);
   put_unordered(out, evaluation.reasons);
@@ -68,10 +67,10 @@ Sha256 content_digest(const Report& report, std::span<const Sha256> evaluations)
   std::string out;
   out.reserve(512 + report.records.size() * 56);
   const Policy& policy = report.policy;
-  put_all(out, fold_case(report.org_name), fold_case(report.email), report.report_id,
-          report.extra_contact_info.text, report.extra_contact_info.lang, report.generator, policy.domain,
-          policy.p, policy.sp, policy.np, policy.adkim, policy.aspf, policy.pct, policy.fo, policy.testing,
-          policy.discovery_method);
+  put(out, fold_case(report.org_name), fold_case(report.email), report.report_id,
+      report.extra_contact_info.text, report.extra_contact_info.lang, report.generator, policy.domain,
+      policy.p, policy.sp, policy.np, policy.adkim, policy.aspf, policy.pct, policy.fo, policy.testing,
+      policy.discovery_method);
   put_number(out, static_cast<std::uint64_t>(to_epoch(report.begin)));
   put_number(out, static_cast<std::uint64_t>(to_epoch(report.end)));
   put_unordered(out, report.errors);

@@ -127,7 +127,12 @@ bool Elements::text(std::string& field, Node node, Twice twice) {
 }
 
 bool Elements::domain(std::string& field, Node node, Twice twice) {
-  set(field, canonical_domain(value(node)), node, twice);
+  std::string given = canonical_domain(value(node));
+  if (field.empty()) {
+    field = std::move(given);
+  } else {
+    set(field, given, node, twice);
+  }
   return true;
 }
 

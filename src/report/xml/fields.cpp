@@ -65,6 +65,9 @@ void drop_last_if_blank(std::vector<Item>& items) {
 }  // namespace
 
 void ReportBuilder::read(Node feedback) {
+  aggregate_.report.records.reserve(kUsualRecords);
+  aggregate_.report.evaluations.reserve(kUsualRecords);
+  digests_.reserve(kUsualRecords);
   elements_.children(feedback, [&](std::string_view name, Node child) {
     if (name == "record") {
       read_record(child);
@@ -89,7 +92,7 @@ void ReportBuilder::read_metadata(Node metadata) {
     if (name == "generator") return elements_.text(report.generator, child);
     if (name == "error") {
       elements_.note(report.errors.emplace_back(), child);
-      grow(sizeof(Note) + report.errors.back().text.size());
+      hold_.add(sizeof(Note) + report.errors.back().text.size());
       drop_last_if_blank(report.errors);
       return true;
     }
@@ -171,13 +174,13 @@ void ReportBuilder::read_record(Node record) {
   if (rows_.empty()) rows_.push_back(record.append_child("row"));
   for (std::size_t index = 0; index + 1 < rows_.size(); ++index) {
     elements_.repair("several-rows", record);
-    grow(size_of(shared));
-    read_row(rows_[index], shared);
+    hold_.add(size_of(shared));
+    read_row(rows_[index], Evaluation(shared));
   }
   read_row(rows_.back(), std::move(shared));
 }
 
-void ReportBuilder::read_row(Node row, Evaluation evaluation) {
+void ReportBuilder::read_row(Node row, Evaluation&& evaluation) {
   Record record;
   std::optional<Count> count;
   elements_.children(row, [&](std::string_view name, Node child) {
@@ -212,8 +215,7 @@ void ReportBuilder::read_row(Node row, Evaluation evaluation) {
     if (const auto address = Address::parse(record.source_ip)) record.source_ip = address->text();
   }
   record.evaluation = intern(std::move(evaluation));
-  grow(sizeof record + record.source_ip.size());
-  aggregate_.report.records.reserve(kUsualRecords);
+  hold_.add(sizeof record + record.source_ip.size());
   aggregate_.report.records.push_back(std::move(record));
 }
 
@@ -306,26 +308,17 @@ void ReportBuilder::read_results(Node results, Evaluation& evaluation) {
   });
 }
 
-std::uint32_t ReportBuilder::intern(Evaluation evaluation) {
+std::uint32_t ReportBuilder::intern(Evaluation&& evaluation) {
   const Sha256 digest = evaluation_digest(evaluation);
   const auto [entry, is_new] =
       evaluation_by_digest_.try_emplace(digest, static_cast<std::uint32_t>(digests_.size()));
   if (is_new) {
     // Vectors and the map take about as much again.
-    grow(2 * size_of(evaluation));
+    hold_.add(2 * size_of(evaluation));
     digests_.push_back(digest);
     aggregate_.report.evaluations.push_back(std::move(evaluation));
   }
   return entry->second;
-}
-
-// The report outlives the reading, so its memory is never released to the budget.
-void ReportBuilder::grow(std::size_t bytes) {
-  bytes_ += bytes;
-  if (bytes_ > 2 * budget_.largest_copy()) {
-    throw Refusal{QuarantineReason::over_limit, "the report is too large once it is parsed"};
-  }
-  budget_.hold(bytes);
 }
 
 Aggregate ReportBuilder::finish() {

@@ -10,7 +10,7 @@ namespace dmarc::report {
 // Builds a report from the elements of RFC 9990 and RFC 7489.
 class ReportBuilder {
  public:
-  ReportBuilder(Budget& budget, Remarks& remarks) : budget_(budget), remarks_(remarks), elements_(remarks) {}
+  ReportBuilder(Budget& budget, Remarks& remarks) : hold_(budget), remarks_(remarks), elements_(remarks) {}
 
   // Reads the children of a <feedback> element. A long document is given in several.
   void read(pugi::xml_node feedback);
@@ -24,16 +24,15 @@ class ReportBuilder {
   bool read_time(std::optional<Time>& field, Node node);
   void read_policy(Node policy);
   void read_record(Node record);
-  void read_row(Node row, Evaluation evaluation);
+  void read_row(Node row, Evaluation&& evaluation);
   void read_verdict(Node verdict, Evaluation& evaluation);
   void read_reason(Node node, Evaluation& evaluation);
   void read_identifiers(Node identifiers, Evaluation& evaluation);
   void read_results(Node results, Evaluation& evaluation);
   Count read_count(Node node);
-  std::uint32_t intern(Evaluation evaluation);
-  void grow(std::size_t bytes);
+  std::uint32_t intern(Evaluation&& evaluation);
 
-  Budget& budget_;
+  Hold hold_;
   Remarks& remarks_;
   Elements elements_;
   Aggregate aggregate_;
@@ -42,7 +41,6 @@ class ReportBuilder {
   std::vector<Node> rows_;
   std::map<Sha256, std::uint32_t> evaluation_by_digest_;
   std::vector<Sha256> digests_;
-  std::size_t bytes_ = 0;
 };
 
 }  // namespace dmarc::report
