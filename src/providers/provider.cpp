@@ -18,6 +18,10 @@ struct Type {
 
 constexpr std::array kTypes{
     Type{"http", validate_http, open_http},
+    Type{"imap", validate_imap, open_imap},
+    Type{"graph", validate_graph, open_graph},
+    Type{"gmail", validate_gmail, open_gmail},
+    Type{"s3", validate_s3, open_s3},
     Type{"postmark", validate_postmark, open_postmark},
     Type{"folder", validate_folder, open_folder},
 };
