@@ -111,6 +111,9 @@ class Walk {
         visit(inner, unpacked.view());
       });
     }
+    if (archive.has_unlisted_members()) {
+      throw Refusal{QuarantineReason::bad_archive, "several zips are joined, and only one could be read"};
+    }
     if (given_ == given_before && place.claim == Claim::report) {
       throw Refusal{QuarantineReason::malformed, "the zip is named like a report, but holds none"};
     }

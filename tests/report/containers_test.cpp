@@ -1,4 +1,6 @@
+#include <atomic>
 #include <catch2/catch.hpp>
+#include <thread>
 
 #include "core/encoding.hpp"
 #include "core/files.hpp"
@@ -129,6 +131,28 @@ TEST_CASE("a damaged archive is quarantined") {
     for (std::size_t size = 4; size < whole.size(); ++size)
       REQUIRE(read(whole.substr(0, size)).outcome() == "bad-archive");
   }
+}
+
+TEST_CASE("archives that were joined lose no report unseen") {
+  const std::string first = zip({{"a.xml", every_field()}});
+  const std::string second = zip({{"b.xml", samples::xml({})}});
+  CHECK_THAT(read(first + second).outcome(), Catch::Contains("bad-archive"));
+  CHECK(read(gzip(every_field()) + second).outcome() == "bad-archive");
+  CHECK(read(gzip(every_field()) + "\r\n" + gzip(samples::xml({}))).outcome() == "report report");
+  CHECK(read(zip({{"a.zip", first}, {"b.zip", second}})).outcome() == "report report");
+}
+
+TEST_CASE("mails are read on several threads at once") {
+  const std::string bytes = read_file(source_path("fixtures/quirks/forwarded.eml"));
+  std::atomic<int> reports = 0;
+  std::vector<std::jthread> threads(4);
+  for (std::jthread& thread : threads) {
+    thread = std::jthread([&] {
+      for (int round = 0; round < 250; ++round) reports += read(bytes).outcome() == "report" ? 1 : 0;
+    });
+  }
+  threads.clear();
+  CHECK(reports == 1000);
 }
 
 TEST_CASE("only mail that has nothing to do with reports is ordinary") {

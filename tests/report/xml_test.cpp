@@ -94,6 +94,7 @@ TEST_CASE("another spelling gives the clean report, and names its repair") {
       {every_field() + std::string(100, '\0'), ""},
       {with("Receiver<", "Re<!-- </org_name> -->c<![CDATA[eiv]]>&#x65;r<"), ""},
       {with("1762041599", "\n 1762041599 "), ""},
+      {with("<dkim>pass", "<dkim>\u00A0pass \u00A0"), ""},
       {with("<domain>acme.example", "<domain>ACME.Example."), ""},
       {with("2001:db8::1", "2001:0DB8:0:0:0:0:0:1"), ""},
       {with("192.0.2.1", "::ffff:192.0.2.1"), ""},
@@ -114,6 +115,7 @@ TEST_CASE("another spelling gives the clean report, and names its repair") {
       {with("<count>7", "<count>7.0"), "fractional-count"},
       {with("<reason>", "<reason><type/><comment/></reason><reason>"), "empty-reason"},
       {with("\n          <type>local_policy</type>", "local_policy"), "bare-reason"},
+      {replaced(with("</row>", ""), "<policy_evaluated>", "</row><policy_evaluated>"), "misplaced-element"},
       {with("<np>", "<p>none</p><np>"), "repeated-element"},
   };
   const report::Aggregate clean = only_report(every_field());

@@ -21,7 +21,8 @@ constexpr std::size_t kUsualDeflateRatio = 32;
 constexpr std::size_t kLeastRoom = 4096;
 constexpr std::size_t kMostZipMembers = 500'000;
 constexpr std::size_t kBytesPerZipMember = 400;  // what libzip holds for an entry of the directory
-constexpr std::size_t kZipTail = 66'000;         // where libzip looks for the directory's end record
+constexpr std::string_view kZipEntryMark = "PK\x01\x02";
+constexpr std::size_t kZipTail = 66'000;  // where libzip looks for the directory's end record
 
 libdeflate_decompressor* decompressor() {
   thread_local const Handle<libdeflate_decompressor, libdeflate_free_decompressor> kept{
@@ -156,12 +157,15 @@ void gunzip(std::string_view bytes, Unpacked& into) {
     // Mimecast ends a gzip with a line break, which may then lie between two that were joined.
     bytes.remove_prefix(std::min(bytes.find_first_not_of("\r\n\0"sv), bytes.size()));
   }
+  if (contains(bytes, "\x1f\x8b\x08") || contains(bytes, "PK\x03\x04") || contains(bytes, "feedback>")) {
+    throw Refusal{QuarantineReason::bad_archive, "another file is joined to the end of the gzip data"};
+  }
 }
 
 ZipArchive::ZipArchive(std::string_view bytes, Budget& budget)
     : budget_(budget), hold_(budget), unread_(bytes.size()) {
   // libzip reads the whole directory once for each end record that it finds.
-  const std::size_t members = occurrences(bytes, "PK\x01\x02");
+  const std::size_t members = occurrences(bytes, kZipEntryMark);
   const std::size_t ends =
       occurrences(bytes.substr(bytes.size() - std::min(bytes.size(), kZipTail)), "PK\x05\x06");
   if (members > kMostZipMembers || members * ends > 4 * kMostZipMembers) {
@@ -170,6 +174,7 @@ ZipArchive::ZipArchive(std::string_view bytes, Budget& budget)
   }
   if (ends == 0) throw Refusal{QuarantineReason::bad_archive, "the zip is cut short: it has no directory"};
   hold_.add(members * kBytesPerZipMember);
+  entry_marks_ = members;
 
   zip_error_t error;
   zip_error_init(&error);
@@ -215,11 +220,18 @@ void ZipArchive::unpack(std::size_t member, Unpacked& into) {
     if (libdeflate_crc32(0, into.view().data(), into.view().size()) != stated.crc) {
       throw damaged_member("its checksum is wrong");
     }
+    marks_in_members_ += occurrences(packed, kZipEntryMark);
   } else {
     into.append(stated.size, [&](char* out, std::size_t room) {
       return read_member(archive_.get(), member, 0, out, room);
     });
+    marks_in_members_ += occurrences(into.view(), kZipEntryMark);
   }
+  ++unpacked_members_;
+}
+
+bool ZipArchive::has_unlisted_members() const {
+  return unpacked_members_ == size() && entry_marks_ > size() + marks_in_members_;
 }
 
 }  // namespace dmarc::report

@@ -46,6 +46,8 @@ class ZipArchive {
   [[nodiscard]] std::size_t size() const;
   [[nodiscard]] std::string_view name(std::size_t member) const;
   void unpack(std::size_t member, Unpacked& into);
+  // Of zips that were joined, libzip lists only one. Known once every member is unpacked.
+  [[nodiscard]] bool has_unlisted_members() const;
 
  private:
   static void discard(zip* archive);
@@ -53,6 +55,9 @@ class ZipArchive {
   Budget& budget_;
   Hold hold_;
   std::size_t unread_;  // of the archive's own bytes
+  std::size_t entry_marks_ = 0;
+  std::size_t marks_in_members_ = 0;
+  std::size_t unpacked_members_ = 0;
   Handle<zip, discard> archive_;
 };
 

@@ -18,6 +18,19 @@ bool is_upper(char letter) {
   return letter >= 'A' && letter <= 'Z';
 }
 
+bool is_visible(char letter) {
+  return letter > ' ' && letter <= '~';
+}
+
+// Text that was copied from a web page is padded with no-break spaces.
+std::string_view unpadded(std::string_view text) {
+  constexpr std::string_view kNoBreakSpace = "\u00A0";
+  text = trim(text);
+  while (text.starts_with(kNoBreakSpace)) text = trim(text.substr(kNoBreakSpace.size()));
+  while (text.ends_with(kNoBreakSpace)) text = trim(text.substr(0, text.size() - kNoBreakSpace.size()));
+  return text;
+}
+
 std::string_view prefix_of(Node node) {
   const std::string_view name = node.name();
   const auto colon = name.find(':');
@@ -103,7 +116,7 @@ std::string_view Elements::value(Node node, std::size_t longest) {
     }
     found = joined_;
   }
-  if (!found.empty() && (found.front() <= ' ' || found.back() <= ' ')) found = trim(found);
+  if (!found.empty() && !(is_visible(found.front()) && is_visible(found.back()))) found = unpadded(found);
   if (found.size() > longest) {
     throw refusal(QuarantineReason::over_limit, node,
                   fmt::format("is longer than {} bytes", group_digits(static_cast<std::int64_t>(longest))));
