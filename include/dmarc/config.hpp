@@ -109,6 +109,9 @@ struct Config {
   Settings smtp;                           // [smtp]
   Settings web;                            // [web]
   std::map<std::string, Settings> notify;  // [notify.NAME]
+
+  // Whether reports can be filed under this tenant: a configured one, or with none, `default`.
+  [[nodiscard]] bool allows_tenant(std::string_view name) const;
 };
 
 // Tenants and providers lend their names to files and URLs.

@@ -229,8 +229,7 @@ class Loader {
                                         "max_wait", "recheck", "timeout", "concurrency", "retries", "since"});
     ProviderConfig provider{.name = section.name, .type = keys.text("type")};
     provider.tenant = keys.text_or("tenant", {});
-    const bool is_default = config_.tenants.empty() && provider.tenant == kDefaultTenant;
-    if (!provider.tenant.empty() && !is_default && !config_.tenants.contains(provider.tenant)) {
+    if (!provider.tenant.empty() && !config_.allows_tenant(provider.tenant)) {
       keys.fail("tenant", fmt::format("names {}, which is not configured", provider.tenant),
                 fmt::format("Add [tenants.{}], or leave `tenant` out to route by domain.", provider.tenant));
     }
@@ -257,6 +256,10 @@ class Loader {
 };
 
 }  // namespace
+
+bool Config::allows_tenant(std::string_view name) const {
+  return tenants.empty() ? name == kDefaultTenant : tenants.contains(name);
+}
 
 bool is_plain_name(std::string_view name) {
   return !name.empty() && name.size() <= kLongestName && consists_of(name.substr(0, 1), {}) &&

@@ -1,0 +1,83 @@
+#include "sync/pacer.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/clock.hpp"
+#include "core/log.hpp"
+
+namespace dmarc::sync {
+namespace {
+
+using std::chrono::milliseconds;
+
+constexpr milliseconds kFirstBackoff{500};
+constexpr int kMostDoublings = 7;
+
+}  // namespace
+
+Error stopped_error() {
+  return {ErrorKind::stopped, "stopped on request", "Run it again to go on from the same page."};
+}
+
+Error waiting_error(Time until) {
+  return {ErrorKind::unavailable, fmt::format("the provider asked not to be called before {}", format_time(until)),
+          "Nothing is lost: the first run after that time goes on from the same page.", until};
+}
+
+std::optional<Error> Pacer::attempt(const std::function<void()>& request) {
+  while (const auto until = held_until()) {
+    check_wait();
+    sleep(*until - now());
+  }
+  if (stop_.stop_requested()) throw stopped_error();
+  try {
+    request();
+    return std::nullopt;
+  } catch (const Error& error) {
+    if (const auto until = error.not_before()) hold_until(*until);
+    if (stop_.stop_requested()) throw stopped_error();
+    if (error.kind() != ErrorKind::unavailable) throw;
+    log::debug(fmt::format("{}: {}", config_.name, error.what()));
+    return error;
+  }
+}
+
+void Pacer::back_off(int faults) {
+  check_wait();
+  ++retries_;
+  const milliseconds length = kFirstBackoff * (1 << std::min(faults - 1, kMostDoublings));
+  // Up to a quarter more, so that collectors that failed together do not come back together.
+  const auto spread = static_cast<std::int64_t>(std::hash<std::string>{}(config_.name) % 256);
+  sleep(std::min<milliseconds>(length + length * spread / 1024, config_.max_wait));
+}
+
+Error Pacer::give_up(const Error& fault) {
+  exhausted_ = true;
+  return {ErrorKind::unavailable, fmt::format("{} (retries are spent)", fault.what()),
+          fault.remedy().empty() ? "Nothing is lost: the next run goes on from here." : fault.remedy(),
+          held_until()};
+}
+
+void Pacer::hold_until(Time time) {
+  const std::scoped_lock lock(mutex_);
+  not_before_ = std::max(not_before_, time);
+}
+
+std::optional<Time> Pacer::held_until() const {
+  const Time present = now();
+  const std::scoped_lock lock(mutex_);
+  return not_before_ > present ? std::optional(not_before_) : std::nullopt;
+}
+
+void Pacer::check_wait() const {
+  const auto until = held_until();
+  if (until && *until - now() > config_.max_wait) throw waiting_error(*until);
+}
+
+void Pacer::sleep(milliseconds length) const {
+  if (!sleep_for(length, stop_)) throw stopped_error();
+}
+
+}  // namespace dmarc::sync

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "dmarc/sync.hpp"
+#include "ledger/store/claim.hpp"
+
+namespace dmarc::sync {
+
+struct Job {
+  ProviderConfig config;
+  SyncRequest request;
+  bool import = false;
+  int runs_at_once = 1;  // that share the memory limit
+};
+
+// One run from start to end, with its entry in the log. An Error becomes its outcome.
+Run perform(Ledger& ledger, const ledger::Claim& claim, const Job& job, const SyncHooks& hooks);
+
+// A run that ended with this error before it had begun.
+Run refused_run(const Job& job, const Error& error);
+
+std::unique_ptr<providers::Provider> open_provider(const ProviderConfig& config, const Limits& limits,
+                                                   const SyncHooks& hooks, const std::stop_token& stop);
+
+// The providers of these names, or all. An unknown name is a usage error.
+std::vector<ProviderConfig> select_providers(const Config& config, const std::vector<std::string>& names);
+
+}  // namespace dmarc::sync

@@ -1,0 +1,122 @@
+#include "dmarc/sync.hpp"
+
+#include <fmt/core.h>
+
+#include <thread>
+
+#include "core/clock.hpp"
+#include "core/log.hpp"
+#include "core/secrets.hpp"
+#include "dmarc/quarantine.hpp"
+#include "ledger/status/silences.hpp"
+#include "sync/pacer.hpp"
+#include "sync/runner.hpp"
+#include "providers/provider.hpp"
+
+namespace dmarc {
+namespace {
+
+using ledger::Claim;
+
+constexpr std::chrono::milliseconds kClaimPoll{100};
+
+Run sync_one(Ledger& ledger, const sync::Job& job, const SyncHooks& hooks) {
+  try {
+    if (hooks.stop.stop_requested()) throw sync::stopped_error();
+    if (const auto claim = Claim::try_take(ledger, job.config.name)) {
+      return sync::perform(ledger, *claim, job, hooks);
+    }
+    throw Error(ErrorKind::unavailable, "another process is working this provider",
+                "Try again when it has finished.");
+  } catch (const Error& error) {
+    return sync::refused_run(job, error);
+  }
+}
+
+void check_import(const Config& config, const ImportRequest& request) {
+  if (!is_plain_name(request.provider)) {
+    throw Error(ErrorKind::usage, fmt::format("\"{}\" cannot be a provider's name", request.provider),
+                kPlainNameRule);
+  }
+  if (!request.tenant.empty() && !config.allows_tenant(request.tenant)) {
+    throw Error(ErrorKind::usage, fmt::format("no tenant named {} is configured", request.tenant),
+                fmt::format("Add [tenants.{}] to the configuration, or leave --tenant out.", request.tenant));
+  }
+}
+
+}  // namespace
+
+ItemCounts SyncResult::total() const {
+  ItemCounts sum{.tally = newly_covered};
+  for (const Run& run : runs) sum += run.counts;
+  return sum;
+}
+
+SyncResult sync_providers(Ledger& ledger, const SyncRequest& request, const SyncHooks& hooks) {
+  if (request.to && request.from > request.to) {
+    throw Error(ErrorKind::usage, "the stretch ends before it begins", "Swap --from and --to.");
+  }
+  if (request.full && (request.from || request.to)) {
+    throw Error(ErrorKind::usage, "--full cannot be limited to a stretch", "Give --full, or --from and --to.");
+  }
+  auto selected = sync::select_providers(ledger.config(), request.providers);
+  SyncResult result{.newly_covered = file_newly_covered(ledger)};
+  for (ProviderConfig& provider : selected) {
+    result.runs.push_back(sync_one(ledger, {std::move(provider), request}, hooks));
+  }
+  try {
+    ledger::announce_silences(ledger);
+  } catch (const Error& error) {
+    log::warning(error.what());  // the runs' outcomes must still reach the caller
+  }
+  return result;
+}
+
+Run import_paths(Ledger& ledger, const ImportRequest& request, const SyncHooks& hooks) {
+  check_import(ledger.config(), request);
+  sync::Job job{.config = {.name = request.provider, .tenant = request.tenant}, .import = true};
+  job.config.concurrency = static_cast<int>(std::thread::hardware_concurrency());
+  SyncHooks with_files = hooks;
+  std::unique_ptr<providers::Provider> files;
+  if (!hooks.open_provider) {
+    files = providers::open_paths(request.paths, ledger.config().limits);
+    with_files.open_provider = [&](const auto&...) { return std::move(files); };
+  }
+  for (bool told = false;; told = true) {
+    if (const auto claim = Claim::try_take(ledger, request.provider)) {
+      return sync::perform(ledger, *claim, job, with_files);
+    }
+    if (!told) log::info(fmt::format("waiting for another process that is working on `{}`", request.provider));
+    if (!sleep_for(kClaimPoll, hooks.stop)) return sync::refused_run(job, sync::stopped_error());
+  }
+}
+
+ProviderCheck check_provider(const ProviderConfig& provider, const Limits& limits, const SyncHooks& hooks) {
+  ProviderCheck check{.provider = provider.name};
+  try {
+    const auto opened = sync::open_provider(provider, limits, hooks, hooks.stop);
+    check.source = opened->traits().source;
+    for (providers::Folder& folder : opened->folders()) {
+      (folder.read ? check.folders_read : check.folders_left).push_back(std::move(folder.name));
+    }
+    providers::Page page = opened->list({.since = provider.since});
+    check.items = std::ssize(page.items);
+    check.more = !page.next_token.empty();
+    if (page.items.empty()) return check;
+    providers::Item& item = page.items.front();
+    if (!item.included) {
+      std::optional<providers::Download> download;
+      opened->fetch({&item, 1}, [&](std::size_t, providers::Download got) { download = std::move(got); });
+      item.included = std::move(download);
+    }
+    if (const auto* failed = item.included ? std::get_if<providers::Failed>(&item.included->body) : nullptr) {
+      throw Error(ErrorKind::bad_reply, fmt::format("item {} cannot be fetched: {}", item.id, failed->cause),
+                  "Listing works. Check the permission to read items, and the keys that say where they are.");
+    }
+  } catch (const Error& error) {
+    check.error.emplace(error.kind(), mask_secrets(error.what()), mask_secrets(error.remedy()));
+  }
+  return check;
+}
+
+}  // namespace dmarc

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "dmarc/sync.hpp"
+#include "ledger/intake/prepared.hpp"
+#include "ledger/sync/items.hpp"
+#include "providers/provider.hpp"
+
+// What moves through the engine: lister -> fetchers -> parsers -> writer, with the Conveyor between them.
+namespace dmarc::sync {
+
+// One reading of a sequence of pages.
+struct Pass {
+  SourceId source;
+  providers::ListRequest request;  // for its first page
+  std::function<providers::Page(const providers::ListRequest&)> list;
+  std::int64_t first_page = 1;
+  // Arrivals outside these are left unread.
+  std::optional<Time> from;
+  std::optional<Time> to;
+  bool download_all = false;
+  std::optional<Time> recheck_since;  // known items that arrived since are downloaded again
+
+  [[nodiscard]] bool covers(std::optional<Time> arrival) const {
+    return !arrival || (arrival >= from && (!to || arrival <= to));
+  }
+};
+
+enum class Fate {
+  wanted,     // yet to be fetched or looked at
+  skipped,    // left unread
+  known,      // not downloaded, since its entry has not changed
+  same,       // downloaded, and the bytes are those of its last delivery
+  delivered,  // new bytes
+  failed,
+  gone,
+};
+
+// One item on its way. Until it is ready one thread at a time has it; then it is the writer's.
+struct Slot {
+  std::int64_t sequence = 0;  // its place in the pass
+  providers::Item item;
+  std::int32_t name_hash = 0;
+  bool included = false;
+  // An earlier entry for it was not yet committed, so `known` is for the writer to find out.
+  bool repeats = false;
+  std::optional<ledger::KnownItem> known;
+
+  Fate fate = Fate::wanted;
+  bool ready = false;
+  std::optional<providers::Download> download;
+  std::optional<Time> arrived_at;
+  Time fetched_at;
+  std::optional<Sha256> sha256;
+  ledger::PreparedDelivery delivery;
+  std::string failure;
+  std::int64_t retries = 0;
+  std::int64_t memory = 0;  // that the conveyor counts it for
+
+  [[nodiscard]] ledger::ItemName name() const { return {item.id, name_hash}; }
+  [[nodiscard]] bool owed() const { return known && known->debt == ledger::DebtKind::owed; }
+};
+
+// What one call of Provider::fetch() is asked for, in listing order.
+using Lot = std::vector<Slot*>;
+
+// A page takes a sequence number for each slot, and one more for its end.
+struct PageWork {
+  std::int64_t number = 0;
+  std::int64_t first_sequence = 0;
+  std::string token;
+  providers::Page page;  // its items have moved to `slots`
+  std::vector<Slot> slots;
+  std::int64_t retries = 0;
+  bool stuck = false;  // the listing goes round in a circle from here
+
+  [[nodiscard]] std::int64_t end_sequence() const { return first_sequence + std::ssize(slots); }
+};
+
+// What one transaction has of a page: all of it, unless memory is short or the provider became unavailable.
+struct Slice {
+  PageWork* work = nullptr;
+  std::span<Slot> slots;
+  bool ends_page = false;
+};
+
+}  // namespace dmarc::sync
