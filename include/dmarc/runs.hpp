@@ -49,6 +49,9 @@ struct ItemCounts {
   ItemCounts& operator+=(const ItemCounts& more);
 };
 
+// Such as "fetched 5 = 3 new + 1 duplicate + 1 conflict + 0 quarantined + 0 other; 20 unchanged".
+std::string describe(const ItemCounts& counts);
+
 struct Run {
   RunId id;  // zero for one that never began: see SyncResult
   std::string provider;

@@ -60,8 +60,9 @@ void Collector::finish_listing() {
   listing_ = true;
   while (source_.listing) {
     if (list(listing_pass(link_, source_))) continue;
-    // Refused without a token, it is the checkpoint itself that has expired.
-    begin_listing(source_.listing->token.empty() ? RunKind::full : source_.listing->kind);
+    // Refused without a token, or a second time, it is the provider's cursor itself that has expired.
+    const bool cursor_lost = !source_.cursor.empty() && (source_.listing->token.empty() || restarts_ > 1);
+    begin_listing(cursor_lost ? RunKind::full : source_.listing->kind);
   }
   listing_ = false;
 }
@@ -86,7 +87,8 @@ bool Collector::list(Pass pass) {
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::cursor_expired || link_.stop.stop_requested()) throw;
     if (++restarts_ > kMostRestarts) {
-      throw StuckListing(fmt::format("the listing is stuck: its page tokens keep expiring: {}", error.what()));
+      throw StuckListing(
+          fmt::format("the listing is stuck: its page tokens keep expiring: {}", error.what()));
     }
     log::info(fmt::format("{}: starting the listing again: {}", run_.provider, error.what()));
     return false;

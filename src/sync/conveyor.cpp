@@ -151,7 +151,8 @@ std::vector<Slice> Conveyor::next_batch() {
   while (ready_pages_ == 0 || !pages_due()) {
     if (ready_pages_ > 0) {
       writer_.wait_until(lock, commit_by_);
-    } else if (ready_ > committed_ && (prepared_bytes_ > limits_.prepared_bytes || (keep_part_ && drained()))) {
+    } else if (ready_ > committed_ &&
+               (prepared_bytes_ > limits_.prepared_bytes || (keep_part_ && drained()))) {
       return {slice_of(*pages_.front())};
     } else if (!drained()) {
       writer_.wait(lock);

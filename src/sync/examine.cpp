@@ -28,8 +28,9 @@ Fate fate_of_entry(const Slot& slot, const Pass& pass, const Limits& limits) {
   }
   if (slot.included) return Fate::wanted;
   if (known.oversized() && known.delivered_size <= limits.delivery_bytes) return Fate::wanted;
-  const bool recheck = pass.recheck_since &&
-                       (!known.row.has_report || known.row.arrived_at.value_or(known.delivered_at) >= pass.recheck_since);
+  const bool recheck =
+      pass.recheck_since &&
+      (!known.row.has_report || known.row.arrived_at.value_or(known.delivered_at) >= pass.recheck_since);
   return recheck ? Fate::wanted : Fate::known;
 }
 
@@ -46,8 +47,9 @@ Fate fate_of_download(Slot& slot, const Pass& pass, const Limits& limits) {
     slot.sha256 = Sha256::of(*bytes);
     return same_bytes(slot.known, slot.sha256, std::ssize(*bytes)) ? Fate::same : Fate::wanted;
   }
-  const std::int64_t size = std::max(
-      bytes == nullptr ? std::get<providers::Oversized>(body).size : std::ssize(*bytes), limits.delivery_bytes + 1);
+  const std::int64_t size =
+      std::max(bytes == nullptr ? std::get<providers::Oversized>(body).size : std::ssize(*bytes),
+               limits.delivery_bytes + 1);
   if (same_bytes(slot.known, std::nullopt, size)) return Fate::same;
   slot.delivery = ledger::prepare_oversized(size, limits);
   return Fate::delivered;
@@ -76,8 +78,9 @@ void examine_download(Slot& slot, const Pass& pass, const Limits& limits) {
 
 void examine_contents(Slot& slot, const Limits& limits) {
   Reservation reservation(limits);
-  slot.delivery = ledger::prepare_delivery(std::get<std::string>(std::move(slot.download->body)), *slot.sha256,
-                                           limits, [&](std::int64_t bytes) { reservation.grow(bytes); });
+  slot.delivery =
+      ledger::prepare_delivery(std::get<std::string>(std::move(slot.download->body)), *slot.sha256, limits,
+                               [&](std::int64_t bytes) { reservation.grow(bytes); });
   slot.download.reset();
   slot.fate = Fate::delivered;
 }

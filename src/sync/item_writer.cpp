@@ -67,8 +67,9 @@ void ItemWriter::add_download(Slot& slot, ItemCounts& counts) {
   }
   if (slot.fate == Fate::delivered) {
     row.has_report = slot.delivery.has_report();
-    arrivals_.push_back({row.id, run_.id, run_.provider, config_.tenant, slot.arrived_at.value_or(slot.fetched_at),
-                         slot.fetched_at, row.delivery, std::move(slot.delivery)});
+    arrivals_.push_back({row.id, run_.id, run_.provider, config_.tenant,
+                         slot.arrived_at.value_or(slot.fetched_at), slot.fetched_at, row.delivery,
+                         std::move(slot.delivery)});
   }
   changes_.push_back({&slot, std::move(row), &counts});
 }
@@ -85,7 +86,8 @@ void ItemWriter::note_debt(const Slot& slot, const ledger::ItemRow& row) {
 
 void ItemWriter::note_if_late(const Slot& slot, ItemCounts& counts) {
   const bool reconciling = source_.listing && source_.listing->kind == RunKind::full;
-  if (run_.kind != RunKind::full || !reconciling || slot.known || !slot.arrived_at || !source_.checkpoint) return;
+  if (run_.kind != RunKind::full || !reconciling || slot.known || !slot.arrived_at || !source_.checkpoint)
+    return;
   const Duration behind = *source_.checkpoint - *slot.arrived_at;
   // What a lowered `since` brings in was never missed.
   if (behind <= config_.overlap || slot.arrived_at < source_.floor) return;
@@ -109,13 +111,16 @@ void ItemWriter::flush() {
   if (!arrivals_.empty()) intake_.store(write_, arrivals_);
   auto arrival = arrivals_.begin();
   for (auto& [slot, row, counts] : changes_) {
+    ledger::ItemName name = slot->name();
     if (slot->fate == Fate::delivered) {
+      // A file's name may tell an erased tenant's domain. Its hash keeps it known.
+      if (arrival->tally.discarded > 0) name.text = {};
       row.delivery = arrival->id;
       counts->tally += arrival->tally;
       if (arrival->tally.quarantined > 0) with_quarantine_.push_back(arrival->id);
       ++arrival;
     }
-    if (!slot->known) ledger::insert_item(write_, source_.id, slot->name(), row);
+    if (!slot->known) ledger::insert_item(write_, source_.id, name, row);
   }
   for (const auto& [slot, row, counts] : changes_) {
     if (slot->known && row != slot->known->row) ledger::update_item(write_, row);

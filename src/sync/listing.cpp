@@ -22,7 +22,8 @@ void finish(const Link& link, ledger::Source& source, const std::string& cursor)
   if (!by_time) {
     source.checkpoint.reset();
   } else if (listing.newest) {
-    source.checkpoint = std::max(source.checkpoint, std::min(listing.newest, std::optional(listing.started_at)));
+    source.checkpoint =
+        std::max(source.checkpoint, std::min(listing.newest, std::optional(listing.started_at)));
   }
   if (full || !cursor.empty()) source.cursor = cursor;
   source.floor = listing.floor;
@@ -45,7 +46,8 @@ bool can_resume(const ledger::Source& source, const ProviderConfig& config, bool
 }
 
 ledger::Listing new_listing(Ledger& ledger, const Link& link, const ledger::Source& source, RunKind kind) {
-  ledger::Listing listing{.kind = kind, .started_at = now(), .floor = link.config.since, .since = link.config.since};
+  ledger::Listing listing{
+      .kind = kind, .started_at = now(), .floor = link.config.since, .since = link.config.since};
   listing.last_item = ledger::last_item_id(ledger.database());
   if (kind == RunKind::incremental && link.traits.checkpoint == Checkpoint::time && source.checkpoint) {
     const Time since = reach_back_to(ledger, source, *source.checkpoint - link.config.overlap);
@@ -57,7 +59,8 @@ ledger::Listing new_listing(Ledger& ledger, const Link& link, const ledger::Sour
 Pass listing_pass(const Link& link, const ledger::Source& source) {
   const ledger::Listing& listing = *source.listing;
   const bool full = listing.kind == RunKind::full;
-  Pass pass{.request = {listing.token, full ? std::string() : source.cursor, listing.since}, .from = listing.floor};
+  Pass pass{.request = {listing.token, full ? std::string() : source.cursor, listing.since},
+            .from = listing.floor};
   // The first listing has nothing to check again but what it has just stored.
   if (full && source.reconciled_at && !listing.confirming && link.traits.changes_unseen) {
     pass.recheck_since = listing.started_at - link.config.recheck;

@@ -22,7 +22,8 @@ Error stopped_error() {
 }
 
 Error waiting_error(Time until) {
-  return {ErrorKind::unavailable, fmt::format("the provider asked not to be called before {}", format_time(until)),
+  return {ErrorKind::unavailable,
+          fmt::format("the provider asked not to be called before {}", format_time(until)),
           "Nothing is lost: the first run after that time goes on from the same page.", until};
 }
 

@@ -66,7 +66,8 @@ void run_pass(const Link& link, const Pass& pass, sql::Database& lookups, int ru
     }
     conveyor.end_listing();
   });
-  crew.start(std::max(std::min(link.config.concurrency, link.traits.max_connections), 1), [&] { fetcher.run(); });
+  crew.start(std::max(std::min(link.config.concurrency, link.traits.max_connections), 1),
+             [&] { fetcher.run(); });
   crew.start(std::clamp(std::thread::hardware_concurrency(), 1U, kMostParsers),
              [&] { parse_downloads(conveyor, pass, link.limits); });
   for (auto batch = conveyor.next_batch(); !batch.empty(); batch = conveyor.next_batch()) {

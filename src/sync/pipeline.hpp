@@ -5,7 +5,8 @@
 namespace dmarc::sync {
 
 // Lists, fetches and parses on other threads, and gives `commit` each transaction's worth on this one, in
-// listing order. `lookups` is a connection that nothing else uses meanwhile. Throws what ended the pass early.
+// listing order. `lookups` is a connection that nothing else uses meanwhile. Throws what ended the pass
+// early.
 void run_pass(const Link& link, const Pass& pass, sql::Database& lookups, int runs_at_once,
               const std::function<void(const std::vector<Slice>&)>& commit);
 

@@ -62,7 +62,9 @@ class Runner {
   }
 
  private:
-  [[nodiscard]] bool scheduled() const { return run_.kind == RunKind::incremental || run_.kind == RunKind::full; }
+  [[nodiscard]] bool scheduled() const {
+    return run_.kind == RunKind::incremental || run_.kind == RunKind::full;
+  }
 
   // False under a stored wait.
   bool collect() {
@@ -138,7 +140,8 @@ Run refused_run(const Job& job, const Error& error) {
 
 std::unique_ptr<providers::Provider> open_provider(const ProviderConfig& config, const Limits& limits,
                                                    const SyncHooks& hooks, const std::stop_token& stop) {
-  return hooks.open_provider ? hooks.open_provider(config, limits, stop) : providers::open(config, limits, stop);
+  return hooks.open_provider ? hooks.open_provider(config, limits, stop)
+                             : providers::open(config, limits, stop);
 }
 
 std::vector<ProviderConfig> select_providers(const Config& config, const std::vector<std::string>& names) {

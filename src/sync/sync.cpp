@@ -3,15 +3,17 @@
 #include <fmt/core.h>
 
 #include <thread>
+#include <utility>
 
 #include "core/clock.hpp"
 #include "core/log.hpp"
 #include "core/secrets.hpp"
+#include "core/text.hpp"
 #include "dmarc/quarantine.hpp"
 #include "ledger/status/silences.hpp"
+#include "providers/provider.hpp"
 #include "sync/pacer.hpp"
 #include "sync/runner.hpp"
-#include "providers/provider.hpp"
 
 namespace dmarc {
 namespace {
@@ -46,6 +48,25 @@ void check_import(const Config& config, const ImportRequest& request) {
 
 }  // namespace
 
+std::string describe(const ItemCounts& counts) {
+  const Tally& tally = counts.tally;
+  std::string text = fmt::format("fetched {} = {} new + {} + {} + {} quarantined + {} other",
+                                 group_digits(tally.parts()), group_digits(tally.new_reports),
+                                 counted(tally.duplicates, "duplicate"), counted(tally.conflicts, "conflict"),
+                                 group_digits(tally.quarantined), group_digits(tally.other));
+  if (tally.discarded > 0) text += fmt::format(" + {} discarded", group_digits(tally.discarded));
+  const char* separator = "; ";
+  for (const auto& [count, words] : {std::pair{counts.unchanged, "unchanged"},
+                                     {counts.skipped, "skipped"},
+                                     {counts.owed, "not fetched"},
+                                     {counts.late, "late"},
+                                     {counts.gone, "gone"},
+                                     {counts.returned, "returned"}}) {
+    if (count > 0) text += fmt::format("{}{} {}", std::exchange(separator, ", "), group_digits(count), words);
+  }
+  return text;
+}
+
 ItemCounts SyncResult::total() const {
   ItemCounts sum{.tally = newly_covered};
   for (const Run& run : runs) sum += run.counts;
@@ -57,7 +78,8 @@ SyncResult sync_providers(Ledger& ledger, const SyncRequest& request, const Sync
     throw Error(ErrorKind::usage, "the stretch ends before it begins", "Swap --from and --to.");
   }
   if (request.full && (request.from || request.to)) {
-    throw Error(ErrorKind::usage, "--full cannot be limited to a stretch", "Give --full, or --from and --to.");
+    throw Error(ErrorKind::usage, "--full cannot be limited to a stretch",
+                "Give --full, or --from and --to.");
   }
   auto selected = sync::select_providers(ledger.config(), request.providers);
   SyncResult result{.newly_covered = file_newly_covered(ledger)};
@@ -86,7 +108,8 @@ Run import_paths(Ledger& ledger, const ImportRequest& request, const SyncHooks& 
     if (const auto claim = Claim::try_take(ledger, request.provider)) {
       return sync::perform(ledger, *claim, job, with_files);
     }
-    if (!told) log::info(fmt::format("waiting for another process that is working on `{}`", request.provider));
+    if (!told)
+      log::info(fmt::format("waiting for another process that is working on `{}`", request.provider));
     if (!sleep_for(kClaimPoll, hooks.stop)) return sync::refused_run(job, sync::stopped_error());
   }
 }

@@ -2,7 +2,9 @@
 
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "dmarc/sync.hpp"
@@ -44,7 +46,7 @@ enum class Fate {
 struct Slot {
   std::int64_t sequence = 0;  // its place in the pass
   providers::Item item;
-  std::int32_t name_hash = 0;
+  std::int64_t name_hash = 0;
   bool included = false;
   // An earlier entry for it was not yet committed, so `known` is for the writer to find out.
   bool repeats = false;

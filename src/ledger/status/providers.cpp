@@ -21,7 +21,7 @@ struct Debts {
 };
 
 // What the ledger has on one provider.
-struct Record {
+struct Standing {
   ledger::Source source;
   std::optional<Run> last_run;
   std::optional<Time> last_success;
@@ -34,9 +34,9 @@ struct Record {
 
 std::map<SourceId, Debts> load_debts(sql::Database& database) {
   std::map<SourceId, Debts> all;
-  for (sql::Rows rows = database.query(
-           "SELECT o.source_id, count(*), min(coalesce(o.complete_until, 0)) FROM providers p JOIN debts o ON "
-           "o.source_id = p.source_id AND o.kind = 'owed' GROUP BY o.source_id");
+  for (sql::Rows rows = database.query("SELECT o.source_id, count(*), min(coalesce(o.complete_until, 0)) "
+                                       "FROM providers p JOIN debts o ON "
+                                       "o.source_id = p.source_id AND o.kind = 'owed' GROUP BY o.source_id");
        rows.next();) {
     Debts& debts = all[rows.get<SourceId>()];
     rows.read(debts.owed, debts.complete_until);
@@ -49,90 +49,91 @@ std::optional<Time> complete_until(std::optional<Time> listed_until, const Debts
   return debts.owed == 0 ? listed_until : std::min(listed_until, debts.complete_until);
 }
 
-std::map<std::string, Record> load_records(sql::Database& database) {
-  std::map<std::string, Record> records;
+std::map<std::string, Standing> load_standings(sql::Database& database) {
+  std::map<std::string, Standing> standings;
   for (sql::Rows rows = database.query(fmt::format(
            "SELECT p.name, p.last_success, p.active_at, p.failures, p.trouble, {}, {} FROM providers p "
            "JOIN runs r ON r.id = p.last_run LEFT JOIN sources s ON s.id = p.source_id "
            "LEFT JOIN listings l ON l.source_id = s.id",
            ledger::kSourceColumns, ledger::kRunColumns));
        rows.next();) {
-    Record& record = records[rows.get<std::string>()];
-    rows.read(record.last_success, record.active_at, record.failures, record.trouble);
-    record.source = ledger::read_source(rows);
-    record.last_run = ledger::read_run(rows);
+    Standing& standing = standings[rows.get<std::string>()];
+    rows.read(standing.last_success, standing.active_at, standing.failures, standing.trouble);
+    standing.source = ledger::read_source(rows);
+    standing.last_run = ledger::read_run(rows);
   }
   for (sql::Rows rows = database.query(
            "SELECT p.name, r.latest_miss, r.counts FROM providers p JOIN runs r ON r.source_id = p.source_id "
            "WHERE r.latest_miss IS NOT NULL AND r.started_at >= ?",
            now() - kMissesRemembered);
        rows.next();) {
-    Record& record = records[rows.get<std::string>()];
-    record.latest_miss = std::max(record.latest_miss, rows.get<std::optional<Duration>>());
-    record.late_items += ledger::decode_counts(rows.get<std::string_view>()).late;
+    Standing& standing = standings[rows.get<std::string>()];
+    standing.latest_miss = std::max(standing.latest_miss, rows.get<std::optional<Duration>>());
+    standing.late_items += ledger::decode_counts(rows.get<std::string_view>()).late;
   }
-  return records;
+  return standings;
 }
 
-Time next_run(const ProviderConfig& config, const Record& record) {
-  if (!record.last_run) return now();
-  const Run& run = *record.last_run;
+Time next_run(const ProviderConfig& config, const Standing& standing) {
+  if (!standing.last_run) return now();
+  const Run& run = *standing.last_run;
   Time next = run.started_at + config.interval;
   if (run.outcome == RunOutcome::interrupted || run.outcome == RunOutcome::stopped) next = run.started_at;
   if (run.outcome == RunOutcome::unavailable) {
-    const Duration pause = kFirstRetry * (1 << std::clamp<std::int64_t>(record.failures - 1, 0, 16));
-    next = record.source.wait_until.value_or(std::min(next, *run.finished_at + pause));
+    const Duration pause = kFirstRetry * (1 << std::clamp<std::int64_t>(standing.failures - 1, 0, 16));
+    next = standing.source.wait_until.value_or(std::min(next, *run.finished_at + pause));
   }
-  return std::max(next, record.source.wait_until.value_or(next));
+  return std::max(next, standing.source.wait_until.value_or(next));
 }
 
 // Nothing has been heard of it for its interval and as long again. A run that only starts and dies is not
 // heard of.
-bool is_overdue(const ProviderConfig& config, const Record& record, bool running) {
-  std::optional<Time> heard = std::max(record.active_at, record.source.wait_until);
-  if (running) heard = std::max(heard, std::optional(record.last_run->started_at));
+bool is_overdue(const ProviderConfig& config, const Standing& standing, bool running) {
+  std::optional<Time> heard = std::max(standing.active_at, standing.source.wait_until);
+  if (running) heard = std::max(heard, std::optional(standing.last_run->started_at));
   return !heard || now() > *heard + config.interval + std::max(config.interval, kLeastGrace);
 }
 
-std::optional<Backlog> backlog_of(const Record& record) {
-  const auto& listing = record.source.listing;
+std::optional<Backlog> backlog_of(const Standing& standing) {
+  const auto& listing = standing.source.listing;
   if (!listing) return std::nullopt;
   Backlog backlog{listing->started_at, listing->done, listing->remaining};
-  const Run& run = *record.last_run;
-  if (listing->remaining && run.counts.read > 0 && record.active_at >= run.started_at) {
-    const auto pace = std::chrono::duration<double>(*record.active_at - run.started_at) / run.counts.read;
+  const Run& run = *standing.last_run;
+  if (listing->remaining && run.counts.read > 0 && standing.active_at >= run.started_at) {
+    const auto pace = std::chrono::duration<double>(*standing.active_at - run.started_at) / run.counts.read;
     const auto most = std::chrono::duration<double>(std::chrono::years{100});
     backlog.time_left = std::chrono::ceil<Duration>(std::min(pace * *listing->remaining, most));
   }
   return backlog;
 }
 
-ProviderStatus status_of(const ProviderConfig& config, const Record& record, const Debts& debts) {
-  const ledger::Source& source = record.source;
-  ProviderStatus status{
-      {config.name, complete_until(source.complete_until, debts), source.reconciled_at}, config.type, config.tenant};
-  status.last_run = record.last_run;
-  status.last_success = record.last_success;
-  status.running = record.last_run && record.last_run->outcome == RunOutcome::running;
-  status.failing = record.failures > 0;
-  status.overdue = is_overdue(config, record, status.running);
+ProviderStatus status_of(const ProviderConfig& config, const Standing& standing, const Debts& debts) {
+  const ledger::Source& source = standing.source;
+  ProviderStatus status{{config.name, complete_until(source.complete_until, debts), source.reconciled_at},
+                        config.type,
+                        config.tenant};
+  status.last_run = standing.last_run;
+  status.last_success = standing.last_success;
+  status.running = standing.last_run && standing.last_run->outcome == RunOutcome::running;
+  status.failing = standing.failures > 0;
+  status.overdue = is_overdue(config, standing, status.running);
   status.healthy = !status.failing && !status.overdue;
-  status.retries_exhausted = record.trouble == ledger::Trouble::retries_exhausted;
-  status.stuck_cursor = record.trouble == ledger::Trouble::stuck_cursor;
+  status.retries_exhausted = standing.trouble == ledger::Trouble::retries_exhausted;
+  status.stuck_cursor = standing.trouble == ledger::Trouble::stuck_cursor;
   status.checkpoint = source.checkpoint_text();
   // A cursor is as old as the listing that gave it.
   if (const auto taken = source.cursor.empty() ? source.checkpoint : source.complete_until) {
     status.checkpoint_age = now() - *taken;
   }
-  status.backlog = backlog_of(record);
+  status.backlog = backlog_of(standing);
   status.owed = debts.owed;
   status.oldest_unprocessed = debts.complete_until;
   if (source.wait_until > now()) status.wait_until = source.wait_until;
-  status.next_run = next_run(config, record);
-  status.late_items = record.late_items;
-  status.latest_miss = record.latest_miss;
-  if (record.latest_miss > config.overlap) {
-    status.recommended_overlap = std::chrono::ceil<std::chrono::hours>(*record.latest_miss * 5 / 4);
+  status.next_run = next_run(config, standing);
+  status.late_items = standing.late_items;
+  status.latest_miss = standing.latest_miss;
+  if (standing.latest_miss > config.overlap) {
+    status.recommended_overlap = std::chrono::ceil<std::chrono::hours>(*standing.latest_miss * 5 / 4);
   }
   return status;
 }
@@ -150,7 +151,8 @@ std::vector<Feed> feeds_of(Ledger& ledger, const std::string& tenant) {
   std::vector<Feed> found;
   for (auto& [name, feed] : feeds) {
     sql::Rows rows = ledger.database().query(
-        "SELECT s.id, s.complete_until, s.reconciled_at FROM providers p JOIN sources s ON s.id = p.source_id "
+        "SELECT s.id, s.complete_until, s.reconciled_at FROM providers p JOIN sources s ON s.id = "
+        "p.source_id "
         "WHERE p.name = ?",
         name);
     if (rows.next()) {
@@ -164,18 +166,18 @@ std::vector<Feed> feeds_of(Ledger& ledger, const std::string& tenant) {
 }
 
 std::vector<ProviderStatus> provider_statuses(Ledger& ledger) {
-  std::map<std::string, Record> records;
+  std::map<std::string, Standing> standings;
   std::map<SourceId, Debts> debts;
   {
     const ledger::Read read(ledger);
-    records = load_records(ledger.database());
+    standings = load_standings(ledger.database());
     debts = load_debts(ledger.database());
   }
   std::vector<ProviderStatus> statuses;
   for (const auto& [name, provider] : ledger.config().providers) {
-    Record& record = records[name];
-    if (record.last_run) ledger::notice_interruption(ledger.database(), *record.last_run);
-    statuses.push_back(status_of(provider, record, debts[record.source.id]));
+    Standing& standing = standings[name];
+    if (standing.last_run) ledger::notice_interruption(ledger.database(), *standing.last_run);
+    statuses.push_back(status_of(provider, standing, debts[standing.source.id]));
   }
   return statuses;
 }

@@ -20,9 +20,8 @@ constexpr std::int64_t kRegularDaysAWeek = 5;
 
 // A backlog or a failing provider is no silence of the domain's.
 bool is_certain(const Silence& silence, const std::vector<Feed>& feeds) {
-  return std::ranges::all_of(feeds, [&](const Feed& feed) {
-    return feed.complete_until >= Time(silence.last_day + kSilentAfter);
-  });
+  return std::ranges::all_of(
+      feeds, [&](const Feed& feed) { return feed.complete_until >= Time(silence.last_day + kSilentAfter); });
 }
 
 std::vector<Silence> unannounced(Ledger& ledger) {
@@ -30,7 +29,8 @@ std::vector<Silence> unannounced(Ledger& ledger) {
   std::vector<Silence> silences = silent_domains(ledger);
   if (silences.empty()) return silences;
   std::set<std::tuple<std::string, std::string, Day>> announced;
-  for (sql::Rows rows = ledger.database().query("SELECT tenant, domain, last_day FROM silences"); rows.next();) {
+  for (sql::Rows rows = ledger.database().query("SELECT tenant, domain, last_day FROM silences");
+       rows.next();) {
     announced.insert({rows.get<std::string>(), rows.get<std::string>(), rows.get<Day>()});
   }
   std::map<std::string, std::vector<Feed>> feeds;
@@ -70,8 +70,8 @@ std::vector<Silence> silent_reporters(Ledger& ledger) {
     bool regular = false;  // on at least one domain
   };
   std::map<ReporterId, Habit> habits;
-  for (sql::Rows rows =
-           ledger.database().query("SELECT reporter, first_day, last_day, last_version, reports FROM streams");
+  for (sql::Rows rows = ledger.database().query(
+           "SELECT reporter, first_day, last_day, last_version, reports FROM streams");
        rows.next();) {
     Habit& habit = habits[rows.get<ReporterId>()];
     Day first_day;
@@ -86,13 +86,15 @@ std::vector<Silence> silent_reporters(Ledger& ledger) {
   const Day today = day_of(now());
   sql::Integers versions;
   for (const auto& [reporter, habit] : habits) {
-    if (habit.regular && habit.last_day >= today - kForgottenAfter && habit.last_day <= today - kSilentAfter) {
+    if (habit.regular && habit.last_day >= today - kForgottenAfter &&
+        habit.last_day <= today - kSilentAfter) {
       versions.push_back(habit.last_version.value);
     }
   }
   std::vector<Silence> silences;
   for (sql::Rows rows = ledger.database().query(
-           "SELECT reporter, org_name, email FROM versions WHERE id IN (?*) ORDER BY org_name, email", versions);
+           "SELECT reporter, org_name, email FROM versions WHERE id IN (?*) ORDER BY org_name, email",
+           versions);
        rows.next();) {
     Version version;
     rows.read(version.reporter, version.org_name, version.email);

@@ -14,6 +14,8 @@ constexpr auto names_of(Trouble) {
   return std::array{"retries-exhausted", "stuck-cursor"};
 }
 
+RunId last_run_of(sql::Database& database, const std::string& provider);  // zero if it has had none
+
 void note_run_begun(Write& write, const Run& run, std::optional<SourceId> source);
 void note_progress(Write& write, const Run& run);
 // Makes an event when the provider begins or ceases to fail.

@@ -12,7 +12,7 @@ constexpr sql::BulkInsert kItems{
 }  // namespace
 
 ItemName ItemName::of(std::string_view text) {
-  return {text, static_cast<std::int32_t>(Sha256::of(text).prefix())};
+  return {text, Sha256::of(text).prefix()};
 }
 
 std::vector<std::optional<KnownItem>> find_items(sql::Database& database, SourceId source,
@@ -20,7 +20,7 @@ std::vector<std::optional<KnownItem>> find_items(sql::Database& database, Source
   std::vector<std::optional<KnownItem>> found(names.size());
   if (names.empty()) return found;
   sql::Integers hashes;
-  std::unordered_multimap<std::int32_t, std::size_t> positions;
+  std::unordered_multimap<std::int64_t, std::size_t> positions;
   for (const ItemName& name : names) {
     positions.emplace(name.hash, hashes.size());
     hashes.push_back(name.hash);
@@ -33,14 +33,14 @@ std::vector<std::optional<KnownItem>> find_items(sql::Database& database, Source
            "WHERE i.source_id = ? AND i.name_hash IN (?*)",
            source, hashes);
        rows.next();) {
-    const auto [first, last] = positions.equal_range(rows.get<std::int32_t>());
+    const auto [first, last] = positions.equal_range(rows.get<std::int64_t>());
     const auto name = rows.get<std::string_view>();
     KnownItem known;
     ItemRow& row = known.row;
     rows.read(row.id, row.arrived_at, row.size, row.version, row.delivery, row.has_report, row.gone_at,
               known.sha256, known.delivered_size, known.delivered_at, known.debt);
     for (auto position = first; position != last; ++position) {
-      if (names[position->second].text == name) found[position->second] = known;
+      if (name.empty() || name == names[position->second].text) found[position->second] = known;
     }
   }
   return found;
@@ -71,11 +71,11 @@ std::int64_t mark_gone(Write& write, const std::vector<ItemId>& items) {
 
 std::vector<Problem> quarantined_parts(sql::Database& database, const std::vector<DeliveryId>& deliveries) {
   std::vector<Problem> problems;
-  for (sql::Rows rows = database.query(
-           "SELECT d.provider, i.name, p.path, p.reason, p.detail, p.outcome FROM parts p "
-           "JOIN deliveries d ON d.id = p.delivery_id JOIN items i ON i.id = d.item_id "
-           "WHERE p.delivery_id IN (?*) ORDER BY p.delivery_id, p.id",
-           sql::integers(deliveries));
+  for (sql::Rows rows =
+           database.query("SELECT d.provider, i.name, p.path, p.reason, p.detail, p.outcome FROM parts p "
+                          "JOIN deliveries d ON d.id = p.delivery_id JOIN items i ON i.id = d.item_id "
+                          "WHERE p.delivery_id IN (?*) ORDER BY p.delivery_id, p.id",
+                          sql::integers(deliveries));
        rows.next();) {
     Problem problem;
     rows.read(problem.provider, problem.item, problem.path, problem.reason, problem.detail);

@@ -38,7 +38,7 @@ struct KnownItem {
 // What an item is looked up by.
 struct ItemName {
   std::string_view text;
-  std::int32_t hash = 0;
+  std::int64_t hash = 0;
 
   static ItemName of(std::string_view text);
 };

@@ -27,7 +27,8 @@ auto fields_of(Counts& counts) {
 
 std::string encode_counts(const ItemCounts& counts) {
   std::string text;
-  for (const std::int64_t* field : fields_of(counts)) text += fmt::format("{}{}", text.empty() ? '[' : ',', *field);
+  for (const std::int64_t* field : fields_of(counts))
+    text += fmt::format("{}{}", text.empty() ? '[' : ',', *field);
   return text + ']';
 }
 
@@ -38,8 +39,8 @@ std::string lock_name(RunId run) {
 std::vector<Run> load_runs(sql::Database& database, const ledger::Where& where) {
   std::vector<Run> runs;
   for (sql::Rows rows = where.query(
-           database,
-           fmt::format("SELECT {} FROM runs r LEFT JOIN sources s ON s.id = r.source_id", ledger::kRunColumns));
+           database, fmt::format("SELECT {} FROM runs r LEFT JOIN sources s ON s.id = r.source_id",
+                                 ledger::kRunColumns));
        rows.next();) {
     runs.push_back(ledger::read_run(rows));
   }

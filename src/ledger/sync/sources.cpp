@@ -17,18 +17,19 @@ Source read_source(sql::Rows& rows) {
             source.reconciled_at, source.wait_until);
   const auto kind = rows.get<std::optional<RunKind>>();
   Listing listing{.kind = kind.value_or(RunKind{})};
-  rows.read(listing.started_at, listing.floor, listing.since, listing.token, listing.newest, listing.last_item,
-            listing.confirming, listing.done, listing.remaining);
+  rows.read(listing.started_at, listing.floor, listing.since, listing.token, listing.newest,
+            listing.last_item, listing.confirming, listing.done, listing.remaining);
   if (kind) source.listing = std::move(listing);
   return source;
 }
 
 std::optional<Source> find_source(sql::Database& database, const std::string& provider,
                                   const std::string& name) {
-  sql::Rows rows = database.query(fmt::format("SELECT {} FROM sources s LEFT JOIN listings l ON l.source_id = "
-                                              "s.id WHERE s.provider = ? AND s.name = ?",
-                                              kSourceColumns),
-                                  provider, name);
+  sql::Rows rows =
+      database.query(fmt::format("SELECT {} FROM sources s LEFT JOIN listings l ON l.source_id = "
+                                 "s.id WHERE s.provider = ? AND s.name = ?",
+                                 kSourceColumns),
+                     provider, name);
   if (!rows.next()) return std::nullopt;
   return read_source(rows);
 }
@@ -86,8 +87,8 @@ std::vector<ItemId> unseen_items(Write& write, const Source& source) {
   }
   std::vector<ItemId> unseen;
   for (sql::Rows rows = write.db().query(
-           "SELECT id, arrived_at FROM items WHERE source_id = ? AND id + 0 <= ? AND gone_at IS NULL", source.id,
-           listing.last_item);
+           "SELECT id, arrived_at FROM items WHERE source_id = ? AND id + 0 <= ? AND gone_at IS NULL",
+           source.id, listing.last_item);
        rows.next();) {
     const auto id = rows.get<ItemId>();
     // The provider was free to leave out what arrived before `since`.

@@ -40,8 +40,8 @@ CREATE INDEX seen_items_by_source ON seen_items (source_id);
 CREATE TABLE items (
   id INTEGER PRIMARY KEY,
   source_id INTEGER NOT NULL,
-  name_hash INTEGER NOT NULL,  -- 32 bits, so that the index stays small; the name decides
-  name TEXT NOT NULL,          -- the provider's own id
+  name_hash INTEGER NOT NULL,
+  name TEXT NOT NULL,          -- the provider's own id; empty once it is erased
   arrived_at INTEGER,          -- these three are as it was last listed
   size INTEGER,
   version TEXT,

@@ -1,0 +1,78 @@
+#include "cli/following.hpp"
+
+#include <fmt/core.h>
+#include <semaphore.h>
+
+#include <atomic>
+#include <csignal>
+
+#include "core/log.hpp"
+#include "dmarc/names.hpp"
+
+namespace dmarc::cli {
+namespace {
+
+sem_t stop_wanted;  // a handler may post one, and little else
+std::atomic<bool> reload_wanted = false;
+
+void handle(int number, void (*handler)(int), int flags = 0) {
+  struct sigaction action = {};
+  action.sa_handler = handler;
+  action.sa_flags = SA_RESTART | flags;
+  sigaction(number, &action, nullptr);
+}
+
+std::string_view remedy_for(QuarantineReason reason) {
+  if (reason == QuarantineReason::out_of_scope) {
+    return "Add the domain to a tenant; the next `sync` or `quarantine retry` files it.";
+  }
+  if (reason == QuarantineReason::over_limit) {
+    return "If it is genuine, raise the limit under [limits], then collect again and run `quarantine retry`.";
+  }
+  return "Its bytes are kept (`quarantine list`). Ask its sender for a sound copy.";
+}
+
+}  // namespace
+
+Signals::Signals() {
+  sem_init(&stop_wanted, 0, 0);
+  for (const int number : {SIGTERM, SIGINT}) {
+    handle(number, [](int) { sem_post(&stop_wanted); }, static_cast<int>(SA_RESETHAND));
+  }
+  handle(SIGHUP, [](int) { reload_wanted = true; });
+  listener_ = std::jthread([this] {
+    while (sem_wait(&stop_wanted) != 0) {
+    }
+    stop_.request_stop();
+  });
+}
+
+Signals::~Signals() {
+  sem_post(&stop_wanted);
+}
+
+void log_problem(const Problem& problem) {
+  const std::string place = fmt::format("{}: {}{}{}", problem.provider, problem.item,
+                                        problem.path.empty() ? "" : " > ", problem.path);
+  if (problem.reason) {
+    log::warning(fmt::format("{}: quarantined as {}: {}. {}", place, name_of(*problem.reason), problem.detail,
+                             remedy_for(*problem.reason)));
+  } else {
+    log::warning(fmt::format("{}: not fetched: {}. Once that is mended, the next run takes it in.", place,
+                             problem.detail));
+  }
+}
+
+void follow_until(const std::stop_token& stop, Invocation& invocation, std::vector<std::string> providers,
+                  const std::function<void(std::shared_ptr<const Config>)>& reloaded) {
+  FollowOptions options{.providers = std::move(providers)};
+  options.reload = [&]() -> std::shared_ptr<const Config> {
+    if (!reload_wanted.exchange(false)) return nullptr;
+    auto config = invocation.load_config();
+    if (reloaded) reloaded(config);
+    return config;
+  };
+  follow(invocation.config(), options, {.stop = stop, .problem = log_problem});
+}
+
+}  // namespace dmarc::cli
