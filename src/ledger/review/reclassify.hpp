@@ -15,7 +15,7 @@ struct Reclassified {
 
 // For a dossier that gained or lost members, or whose members now read differently. Finds each in the "same
 // ID, different bytes" table afresh, and stores the conflicts and states that follow. What people decided
-// stands. Adds what it did to `done`.
+// stands, unless it would count a version against one that they never saw. Adds what it did to `done`.
 void reclassify(Write& write, Dossier& dossier, Reclassified& done);
 
 }  // namespace dmarc::ledger

@@ -1,5 +1,7 @@
 #include "ledger/store/write.hpp"
 
+#include "ledger/summaries/staleness.hpp"
+
 namespace dmarc::ledger {
 namespace {
 
@@ -19,6 +21,7 @@ Write::Write(Ledger& ledger, const Claim* claim)
     auto name = rows.get<std::string>();
     counters_[std::move(name)].last = rows.get<std::int64_t>();
   }
+  stored_before_ = VersionId{counters_["versions"].last};
 }
 
 std::int64_t Write::next_number(std::string_view table) {
@@ -35,16 +38,19 @@ void Write::emit(EventKind kind, std::string_view tenant, std::optional<std::int
 }
 
 void Write::began_to_count(const Version& version) {
+  if (version.id <= stored_before_) only_added_ = false;
   rollups_.add(version);
   emit(EventKind::version_counted, version.tenant, version.id.value);
 }
 
 void Write::ceased_to_count(const Version& version) {
+  only_added_ = false;
   rollups_.remove(version);
   emit(EventKind::version_uncounted, version.tenant, version.id.value);
 }
 
 void Write::commit() {
+  update_staleness(*this);
   rollups_.store(db());
   for (const auto& [name, counter] : counters_) {
     if (counter.raised) db().insert(kCounters, name, counter.last);

@@ -40,6 +40,8 @@ class Write {
   void began_to_count(const Version& version);
   void ceased_to_count(const Version& version);
   [[nodiscard]] const ChangedDays& changed_days() const { return rollups_.changed_days(); }
+  // Whether all that changed on those days is that newly stored versions count.
+  [[nodiscard]] bool only_added() const { return only_added_; }
 
   void commit();
 
@@ -55,6 +57,8 @@ class Write {
   std::int64_t sequence_;
   std::map<std::string, Counter, std::less<>> counters_;
   Rollups rollups_;
+  VersionId stored_before_;
+  bool only_added_ = true;
 };
 
 // One snapshot for several queries.

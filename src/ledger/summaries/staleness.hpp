@@ -8,10 +8,7 @@
 
 namespace dmarc::ledger {
 
-// The issued summaries that cover any of these days, but for sealed ones. One query.
-std::vector<IssuedSummary> summaries_covering(sql::Database& database, const ChangedDays& days);
-
-// What would become of the summaries that cover `days`, if these changes were stored as well.
+// What would become of the unsealed summaries that cover `days`, if these changes were stored as well.
 std::vector<SummaryEffect> effects_on_summaries(sql::Database& database, const ChangedDays& days,
                                                 const std::vector<StateChange>& unstored);
 
