@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "dmarc/error.hpp"
+
 namespace dmarc::cli {
 namespace {
 
@@ -27,21 +29,43 @@ std::vector<Option> report_filter_options() {
              {"--search", "TEXT", "Only with this in the reporter, domain or report ID"},
              {"--source", "ADDRESS", "Only with a record from this address or network"},
              {"--mail-sender", "ADDRESS", "Only those mailed from this address or domain"},
-             {"--mail-dmarc", "RESULT", "Only those whose mail had this DMARC result: pass, fail, none"}};
+             {"--mail-dmarc", "RESULT", "Only those whose mail had this DMARC result: pass, fail, none"},
+             {"--revision", "N",
+              "Only those behind this revision of the summary that --tenant, --period and --domain name"}};
 }
 
 ReportFilter report_filter(Invocation& invocation) {
-  return {.tenant = invocation.tenant_filter(),
-          .domain = invocation.text("--domain"),
-          .period = invocation.period(),
-          .state = invocation.choice<State>("--state"),
-          .provider = invocation.text("--provider"),
-          .reporter = invocation.text("--reporter"),
-          .report_id = invocation.text("--report-id"),
-          .search = invocation.text("--search"),
-          .source = invocation.text("--source"),
-          .mail_sender = invocation.text("--mail-sender"),
-          .mail_dmarc = invocation.text("--mail-dmarc")};
+  ReportFilter filter{.tenant = invocation.tenant_filter(),
+                      .domain = invocation.text("--domain"),
+                      .period = invocation.period(),
+                      .state = invocation.choice<State>("--state"),
+                      .provider = invocation.text("--provider"),
+                      .reporter = invocation.text("--reporter"),
+                      .report_id = invocation.text("--report-id"),
+                      .search = invocation.text("--search"),
+                      .source = invocation.text("--source"),
+                      .mail_sender = invocation.text("--mail-sender"),
+                      .mail_dmarc = invocation.text("--mail-dmarc")};
+  if (const auto revision = invocation.number("--revision")) {
+    filter.ids = summary_versions(invocation.ledger(), summary_key(invocation), *revision);
+    filter.tenant.clear();  // a version may have been refiled since
+    filter.period.reset();
+  }
+  return filter;
+}
+
+SummaryKey summary_key(Invocation& invocation) {
+  return {resolve_tenant(invocation.ledger(), invocation.text("--tenant")), summary_period(invocation),
+          invocation.text("--domain")};
+}
+
+Period summary_period(const Invocation& invocation) {
+  const auto period = invocation.period();
+  if (!period) {
+    throw Error(ErrorKind::usage, "--period is required, to say which summary is meant",
+                "Give one such as 2026-11 or last-month. `summary list` shows those that were issued.");
+  }
+  return *period;
 }
 
 std::vector<Option> conflict_filter_options() {

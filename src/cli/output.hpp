@@ -6,6 +6,7 @@
 
 #include "core/json_fwd.hpp"
 #include "dmarc/error.hpp"
+#include "render/text_table.hpp"
 
 // Standard output. A failed write is an error, so a result is never cut short unnoticed.
 namespace dmarc::cli {
@@ -37,21 +38,14 @@ void print_json_array(const std::vector<T>& elements) {
   array.finish();
 }
 
-// Aligned columns. Cells may hold a stranger's text.
-class Table {
+class Table : public render::TextTable {
  public:
-  // A heading that starts with '>' is of a right-aligned column. If all are empty, there is no heading line.
-  explicit Table(const std::vector<std::string>& headings);
+  using TextTable::TextTable;
 
-  void add(std::vector<std::string> cells);
-  [[nodiscard]] bool empty() const { return rows_.size() == 1; }
-  [[nodiscard]] std::string text(std::string_view indent = {}) const;
   // Prints `if_empty` instead, where there are no rows.
   void print(std::string_view if_empty = {}) const;
-
- private:
-  std::vector<bool> right_aligned_;
-  std::vector<std::vector<std::string>> rows_;
+  // After an empty line and its title, indented. Nothing where there are no rows.
+  void print_section(std::string_view title) const;
 };
 
 }  // namespace dmarc::cli

@@ -51,7 +51,8 @@ void to_json(Json& json, const Refiled& refiled) {
   Json moves = Json::array();
   std::size_t moved = 0;
   for (const Move& move : refiled.moves) {
-    put(moves.emplace_back(), "from", move.from, "to", move.to, "domain", move.domain, "versions", move.versions);
+    put(moves.emplace_back(), "from", move.from, "to", move.to, "domain", move.domain, "versions",
+        move.versions);
     moved += move.versions.size();
   }
   put(json, "dry_run", refiled.dry_run, "moved", moved, "moves", moves, "conflicts_opened",
@@ -65,13 +66,14 @@ void to_json(Json& json, const Difference& difference) {
       difference.unchanged_rows, "evaluations", Json::array());
   Json& fields = json["fields"] = Json::array();
   for (const FieldChange& field : difference.fields) {
-    put(fields.emplace_back(), "field", field.field, "before", or_null(field.before), "after", or_null(field.after));
+    put(fields.emplace_back(), "field", field.field, "before", or_null(field.before), "after",
+        or_null(field.after));
   }
   Json& sources = json["sources"] = Json::array();
   for (const SourceChange& source : difference.sources) {
-    put(sources.emplace_back(), "source_ip", or_null(source.source_ip), "messages_before", source.messages_before,
-        "messages_after", source.messages_after, "passed_before", source.passed_before, "passed_after",
-        source.passed_after);
+    put(sources.emplace_back(), "source_ip", or_null(source.source_ip), "messages_before",
+        source.messages_before, "messages_after", source.messages_after, "passed_before",
+        source.passed_before, "passed_after", source.passed_after);
   }
   // Rows refer to their evaluations, since 100,000 rows seldom have more than a few between them.
   Json evaluations = Json::array();
@@ -81,8 +83,8 @@ void to_json(Json& json, const Difference& difference) {
     const Evaluation& evaluation = difference.evaluations[row.evaluation];
     const auto [place, added] = places.try_emplace(row.evaluation, places.size());
     if (added) evaluations.push_back(evaluation);
-    put(rows.emplace_back(), "change", row.kind, "source_ip", or_null(row.source_ip), "before", row.before, "after",
-        row.after, "passed", evaluation.passed(), "evaluation", place->second);
+    put(rows.emplace_back(), "change", row.kind, "source_ip", or_null(row.source_ip), "before", row.before,
+        "after", row.after, "passed", evaluation.passed(), "evaluation", place->second);
   }
   json["evaluations"] = std::move(evaluations);
 }
@@ -96,8 +98,8 @@ void to_json(Json& json, const ConflictReview& review) {
   const Version& version = review.version.version;
   const Version& compared = review.compared.version;
   to_json(json, review.conflict);
-  put(json, "sha256", version.sha256, "against_sha256", review.against.version.sha256, "compared", compared.id,
-      "arrived_later", arrived_later(version, compared));
+  put(json, "sha256", version.sha256, "against_sha256", review.against.version.sha256, "compared",
+      compared.id, "arrived_later", arrived_later(version, compared));
   put(json["versions"], "version", review.version, "against", review.against, "compared", review.compared);
   put(json["totals"], "before", totals_of(compared), "after", totals_of(version));
   put(json["suggestion"], "decision", review.suggestion, "reason", review.suggestion_reason);

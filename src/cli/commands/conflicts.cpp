@@ -1,8 +1,15 @@
+#include <fmt/core.h>
+
+#include <iostream>
+
+#include "cli/conflict_text.hpp"
+#include "cli/decisions.hpp"
 #include "cli/filters.hpp"
 #include "cli/output.hpp"
 #include "core/json.hpp"
 #include "core/text.hpp"
 #include "form/reports.hpp"
+#include "form/review.hpp"
 
 namespace dmarc::cli {
 namespace {
@@ -29,10 +36,134 @@ Exit list(Invocation& invocation) {
   return Exit::done;
 }
 
+Exit show(Invocation& invocation) {
+  const ConflictReview review = review_conflict(invocation.ledger(), invocation.id<ConflictId>());
+  invocation.json() ? print_json(review) : print_review(review);
+  return Exit::done;
+}
+
+Error wrong_decide(const std::string& cause) {
+  return {ErrorKind::usage, cause,
+          "Write `conflicts decide ID... accept|reject|keep-both --reason TEXT`, or give a filter such as "
+          "--tenant in place of the ids."};
+}
+
+Exit decide(Invocation& invocation) {
+  std::optional<Action> action;
+  std::vector<ConflictId> ids;
+  for (const std::string& word : invocation.texts("IDS_AND_DECISION")) {
+    if (const auto number = parse_integer(word)) {
+      ids.push_back(ConflictId{*number});
+      continue;
+    }
+    if (action) throw wrong_decide(fmt::format("\"{}\" is not an id", word));
+    action = from_name<Action>(ascii_lower(word));
+    if (!action) throw wrong_decide(fmt::format("\"{}\" is neither an id nor a decision", word));
+  }
+  if (!action) throw wrong_decide("the decision is missing");
+  ConflictFilter filter = conflict_filter(invocation);
+  if (!ids.empty()) filter.ids = std::move(ids);
+  // --all only widens a filter: alone, it would overrule every decision ever made.
+  if (!filter.ids && !filter.kind && filter.tenant.empty() && filter.domain.empty() &&
+      filter.reporter.empty()) {
+    throw wrong_decide("no conflict is selected");
+  }
+  print_decided(invocation, decide_conflicts(invocation.ledger(), filter,
+                                             {*action, grounds(invocation), invocation.has("--older"),
+                                              invocation.text("--stamp")}));
+  return Exit::done;
+}
+
+// Nothing at the end of the input.
+std::optional<std::string> ask(std::string_view question) {
+  print_bytes(question);
+  flush_output();
+  std::string answer;
+  if (!std::getline(std::cin, answer)) return std::nullopt;
+  return std::string(trim(answer));
+}
+
+enum class Step { next, again, quit };
+
+Step decide_as_told(Invocation& invocation, const ConflictReview& review, const Choice& choice) {
+  DecisionRequest request{choice.action, grounds(invocation), choice.needs_older, review.stamp};
+  if (choice.needs_older) {
+    const auto sure = ask("It arrived before the version that it would replace. Accept it anyway? [y/N] ");
+    if (!sure) return Step::quit;
+    if (!ascii_lower(*sure).starts_with('y')) return Step::again;
+  }
+  while (request.grounds.reason.empty()) {
+    const auto reason = ask("Reason: ");
+    if (!reason) return Step::quit;
+    request.grounds.reason = *reason;
+  }
+  try {
+    print_decided(invocation,
+                  decide_conflicts(invocation.ledger(), {.ids = std::vector{review.conflict.id}}, request));
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::outdated) throw;
+    print_error(error);
+    return Step::again;
+  }
+  return Step::next;
+}
+
+Step review_one(Invocation& invocation, const ConflictReview& review) {
+  print_review(review);
+  while (const auto typed = ask("\n[a]ccept, [r]eject, [k]eep-both, [s]kip or [q]uit? ")) {
+    const auto means = [answer = ascii_lower(*typed)](std::string_view word) {
+      return !answer.empty() && word.starts_with(answer);
+    };
+    if (means("skip")) return Step::next;
+    if (means("quit")) break;
+    for (const Choice& choice : review.choices) {
+      if (means(name_of(choice.action))) return decide_as_told(invocation, review, choice);
+    }
+  }
+  return Step::quit;
+}
+
+// No transaction is open while it waits for an answer, so collection and other reviewers go on.
+Exit review(Invocation& invocation) {
+  if (invocation.json()) {
+    throw Error(ErrorKind::usage, "`conflicts review` asks questions, so it has no JSON",
+                "In a script, use `conflicts show` and `conflicts decide`.");
+  }
+  Ledger& ledger = invocation.ledger();
+  const ConflictFilter filter = conflict_filter(invocation);
+  Paging place{.limit = 1};
+  for (Step step = Step::next; step != Step::quit;) {
+    const auto waiting = list_conflicts(ledger, filter, place);
+    if (waiting.empty()) break;
+    step = review_one(invocation, review_conflict(ledger, waiting.front().id));
+    if (step == Step::next) place.after = waiting.front().id.value;
+    print_line();
+  }
+  ConflictFilter open = filter;
+  open.open_only = true;
+  print_line(counted(count_conflicts(ledger, open), "open conflict") + " left.");
+  return Exit::done;
+}
+
 const Commands kCommands([] {
+  const std::vector<Option> decide_options{
+      {.name = "IDS_AND_DECISION",
+       .help = "Ids from `conflicts list` (or none, with a filter), then accept, reject or keep-both",
+       .required = true,
+       .many = true},
+      {"--older", "", "Accept a version even if it arrived before the one that it replaces"},
+      {"--stamp", "STAMP", "Refuse if anything changed since `conflicts show` or a dry run gave this stamp"}};
   return std::vector<Command>{
       {"conflicts", "Review different bytes that came under the same report ID"},
       {"conflicts list", "List the open conflicts", conflict_filter_options() + paging_options(), list},
+      {"conflicts show",
+       "Show how two versions differ, and what each decision would do",
+       {{.name = "ID", .help = "An id from `conflicts list`", .required = true}},
+       show},
+      {"conflicts decide", "Accept, reject or keep both, and revise the summaries that this changes",
+       decide_options + grounds_options() + conflict_filter_options(), decide},
+      {"conflicts review", "Walk through the open conflicts, and ask what to do with each",
+       conflict_filter_options() + std::vector{author_option()}, review},
   };
 });
 

@@ -6,6 +6,7 @@
 #include "cli/output.hpp"
 #include "core/json.hpp"
 #include "core/text.hpp"
+#include "dmarc/review.hpp"
 
 namespace dmarc::cli {
 namespace {
@@ -13,16 +14,24 @@ namespace {
 Exit list(Invocation& invocation) {
   JsonArray array;
   Table table({">ID", "DAY", "TENANT", "DOMAIN", "REPORTER", "STATE", ">RECORDS", ">MESSAGES", ">PASSED",
-               "REPORT ID"});
+               "FLAGS", "REPORT ID"});
   const ReportFilter filter = report_filter(invocation);
+  Flagger flagger(invocation.ledger());
   for_each_report(invocation.ledger(), filter, paging(invocation), [&](const ListedVersion& version) {
+    const std::vector<Flag> flags = flagger.flags_of(version);
     if (invocation.json()) {
-      array.add(version);
+      Json json = version;
+      put(json, "flags", flags);
+      array.add(json);
       return;
     }
+    std::vector<std::string> names;
+    names.reserve(flags.size());
+    for (const Flag flag : flags) names.emplace_back(name_of(flag));
     table.add({std::to_string(version.id.value), format_day(version.day), version.tenant, version.domain,
                version.reporter_name(), std::string(name_of(version.state)), group_digits(version.records),
-               group_digits(version.messages), group_digits(version.passed), version.report_id});
+               group_digits(version.messages), group_digits(version.passed), join(names, ","),
+               version.report_id});
   });
   invocation.json() ? array.finish() : table.print("No reports.");
   return Exit::done;
@@ -34,13 +43,6 @@ std::string results_text(const std::vector<Result>& results) {
   texts.reserve(results.size());
   for (const Result& result : results) texts.push_back(result.domain + ":" + result.result);
   return join(texts, " ");
-}
-
-void print_section(std::string_view title, const Table& table) {
-  if (table.empty()) return;
-  print_line();
-  print_line(title);
-  print_bytes(table.text("  "));
 }
 
 void print_contents(const Report& report) {
@@ -55,11 +57,11 @@ void print_contents(const Report& report) {
               evaluation.spf, evaluation.header_from, results_text(evaluation.dkim_results),
               results_text(evaluation.spf_results), join(reasons, " ")});
   }
-  print_section("Records", rows);
+  rows.print_section("Records");
   Table notes({"", ""});
   for (const Note& error : report.errors) notes.add({"reporter's error", error.text});
   for (const Repair& repair : report.repairs) notes.add({repair.kind, repair.detail});
-  print_section("Repairs and errors", notes);
+  notes.print_section("Repairs and errors");
 }
 
 std::string policy_text(const Policy& policy) {
@@ -98,7 +100,7 @@ Exit show(Invocation& invocation) {
                     format_time(delivery.fetched_at), delivery.mail ? delivery.mail->sender : "",
                     delivery.path.empty() ? delivery.item : delivery.item + " > " + delivery.path});
   }
-  print_section("Deliveries", deliveries);
+  deliveries.print_section("Deliveries");
   return Exit::done;
 }
 

@@ -32,11 +32,11 @@ void require_all(const std::optional<std::vector<IdType>>& asked, const std::vec
 
 void refuse_displacement(const Plan::Displacement& displacement) {
   const auto& [older, newer] = displacement;
-  throw Error(ErrorKind::refused,
-              fmt::format("version {} arrived at {}, before version {} ({}), which it would replace",
-                          older.id.value, format_time(older.arrived_at), newer.id.value,
-                          format_time(newer.arrived_at)),
-              "Nothing was changed. If the older one is right, accept it with --older.");
+  throw Error(
+      ErrorKind::refused,
+      fmt::format("version {} arrived at {}, before version {} ({}), which it would replace", older.id.value,
+                  format_time(older.arrived_at), newer.id.value, format_time(newer.arrived_at)),
+      "Nothing was changed. If the older one is right, accept it with --older.");
 }
 
 void store(ledger::Write& write, const Plan& plan, Action action, Decided& decided) {

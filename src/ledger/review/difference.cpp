@@ -73,7 +73,8 @@ struct Entry {
 };
 
 // Sorted by source and evaluation, so that a row's records stand together.
-std::vector<Entry> entries_of(const std::array<const Report*, 2>& reports, std::vector<Evaluation>& distinct) {
+std::vector<Entry> entries_of(const std::array<const Report*, 2>& reports,
+                              std::vector<Evaluation>& distinct) {
   std::unordered_map<std::string, std::size_t> known;
   std::vector<Entry> entries;
   for (std::size_t side = 0; side < reports.size(); ++side) {
@@ -87,7 +88,8 @@ std::vector<Entry> entries_of(const std::array<const Report*, 2>& reports, std::
       entries.push_back({record.source_ip, places[record.evaluation], side, record.count});
     }
   }
-  std::ranges::sort(entries, {}, [](const Entry& entry) { return std::tie(entry.source_ip, entry.evaluation); });
+  std::ranges::sort(entries, {},
+                    [](const Entry& entry) { return std::tie(entry.source_ip, entry.evaluation); });
   return entries;
 }
 
@@ -133,8 +135,8 @@ void compare_source(Entries& at, Entries end, Difference& difference) {
 
 RowRelation relation_of(const Difference& difference) {
   const auto& rows = difference.rows;
-  const bool grew =
-      difference.added_rows > 0 || std::ranges::any_of(rows, [](auto& row) { return row.after > row.before; });
+  const bool grew = difference.added_rows > 0 ||
+                    std::ranges::any_of(rows, [](auto& row) { return row.after > row.before; });
   const bool shrank = difference.removed_rows > 0 ||
                       std::ranges::any_of(rows, [](auto& row) { return row.after < row.before; });
   if (!shrank) return grew ? RowRelation::contains : RowRelation::same;
@@ -151,7 +153,8 @@ Difference compare_reports(const Report& before, const Report& after) {
   const auto new_fields = fields_of(after);
   for (std::size_t index = 0; index < old_fields.size(); ++index) {
     const auto& [name, value] = old_fields[index];
-    if (value != new_fields[index].second) difference.fields.push_back({name, value, new_fields[index].second});
+    if (value != new_fields[index].second)
+      difference.fields.push_back({name, value, new_fields[index].second});
   }
 
   const std::vector<Entry> entries = entries_of({&before, &after}, difference.evaluations);

@@ -17,11 +17,11 @@ bool is_exclusion(const Decision& decision) {
 
 std::vector<Member> load_members(sql::Database& database, const sql::Integers& key_hashes) {
   std::vector<Member> members;
-  for (auto rows = database.query(
-           fmt::format("SELECT {}, c.id, c.class, c.against_id, c.decision FROM versions v "
-                       "LEFT JOIN conflicts c ON c.version_id = v.id WHERE v.key_hash IN (?*)",
-                       kVersionColumns),
-           key_hashes);
+  for (auto rows =
+           database.query(fmt::format("SELECT {}, c.id, c.class, c.against_id, c.decision FROM versions v "
+                                      "LEFT JOIN conflicts c ON c.version_id = v.id WHERE v.key_hash IN (?*)",
+                                      kVersionColumns),
+                          key_hashes);
        rows.next();) {
     Member& member = members.emplace_back();
     read_version(rows, member.version);
@@ -79,8 +79,8 @@ std::vector<Dossier> load_dossiers(sql::Database& database, const sql::Integers&
   std::vector<Dossier> dossiers;
   std::unordered_map<std::string, std::size_t> places;
   for (Member& member : members) {
-    const auto [place, added] =
-        places.try_emplace(member.version.tenant + '\0' + ReportKey::of(member.version).text, dossiers.size());
+    const auto [place, added] = places.try_emplace(
+        member.version.tenant + '\0' + ReportKey::of(member.version).text, dossiers.size());
     if (added) dossiers.emplace_back();
     dossiers[place->second].push_back(std::move(member));
   }
@@ -92,8 +92,9 @@ std::vector<Dossier> dossiers_holding(sql::Database& database, const std::vector
       database, database.column<std::int64_t>("SELECT DISTINCT key_hash FROM versions WHERE id IN (?*)",
                                               sql::integers(ascending)));
   std::erase_if(dossiers, [&](const Dossier& dossier) {
-    return std::ranges::none_of(
-        dossier, [&](const Member& member) { return std::ranges::binary_search(ascending, member.version.id); });
+    return std::ranges::none_of(dossier, [&](const Member& member) {
+      return std::ranges::binary_search(ascending, member.version.id);
+    });
   });
   return dossiers;
 }

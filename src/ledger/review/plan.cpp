@@ -38,7 +38,8 @@ void plan_dossier(Dossier dossier, const std::vector<VersionId>& ascending, Acti
     plan.effects.changes.push_back({version, version.state});
     plan.effects.changes.back().version.state = standing.state;
 
-    if (action != Action::accept || standing.state != State::superseded || before[index].replaced_by) continue;
+    if (action != Action::accept || standing.state != State::superseded || before[index].replaced_by)
+      continue;
     const Version& successor = dossier[*standing.replaced_by].version;
     if (successor.arrived_at < version.arrived_at && std::ranges::binary_search(ascending, successor.id)) {
       plan.displacement = {successor, version};

@@ -23,7 +23,8 @@ using Destinations = std::map<VersionId, std::string>;
 constexpr sql::BulkInsert kMoves{"moves", "id, version_id, from_tenant, to_tenant, author, reason, at"};
 
 // The tenant that the request gives a version to.
-std::string destination(const ledger::Routing& routing, const RefileRequest& request, const Version& version) {
+std::string destination(const ledger::Routing& routing, const RefileRequest& request,
+                        const Version& version) {
   const auto owner = routing.owner_of(version.domain);
   if (!request.domain.empty()) {
     if (owner != routing.owner_of(request.domain) && owner != request.to) return version.tenant;
@@ -81,8 +82,10 @@ void add_colliding(const Dossier& dossier, Destinations& destinations) {
          ++end) {
       furthest = std::ranges::max(furthest, *end, {}, finish_of);
     }
-    const auto chosen = std::find_if(first, end, [&](auto* version) { return destinations.contains(version->id); });
-    for (; chosen != end && first != end; ++first) destinations.emplace((*first)->id, destinations[(*chosen)->id]);
+    const auto chosen =
+        std::find_if(first, end, [&](auto* version) { return destinations.contains(version->id); });
+    for (; chosen != end && first != end; ++first)
+      destinations.emplace((*first)->id, destinations[(*chosen)->id]);
     first = end;
   }
 }
@@ -119,7 +122,8 @@ void store_move(ledger::Write& write, const Move& move, const Grounds& grounds) 
   const std::string author = valid_text(trim(grounds.author));
   const std::string reason = valid_text(trim(grounds.reason));
   for (const VersionId id : move.versions) {
-    write.db().insert(kMoves, write.next_number("moves"), id, move.from, move.to, author, reason, write.time());
+    write.db().insert(kMoves, write.next_number("moves"), id, move.from, move.to, author, reason,
+                      write.time());
   }
   Json detail;
   put(detail, "from", move.from, "to", move.to, "domain", move.domain, "versions", ids.size(), "by", author,
@@ -146,7 +150,8 @@ Refiled refile(Ledger& ledger, const RefileRequest& request) {
   ids.clear();
   for (const Dossier& dossier : leaving) {
     add_colliding(dossier, destinations);
-    for (const ledger::Member& member : dossier) states_before.emplace(member.version.id, member.version.state);
+    for (const ledger::Member& member : dossier)
+      states_before.emplace(member.version.id, member.version.state);
   }
   Refiled refiled{.dry_run = request.grounds.dry_run, .moves = withdraw(write, leaving, destinations)};
   for (const Move& move : refiled.moves) store_move(write, move, request.grounds);
@@ -155,7 +160,8 @@ Refiled refile(Ledger& ledger, const RefileRequest& request) {
   for (const auto& [id, state] : states_before) ids.push_back(id);
   ledger::Reclassified done;
   for (Dossier& dossier : ledger::dossiers_holding(write.db(), ids)) {
-    for (const ledger::Member& member : dossier) states_before.emplace(member.version.id, member.version.state);
+    for (const ledger::Member& member : dossier)
+      states_before.emplace(member.version.id, member.version.state);
     reclassify(write, dossier, done);
     for (const ledger::Member& member : dossier) {
       const State before = states_before[member.version.id];

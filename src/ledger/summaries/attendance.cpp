@@ -61,7 +61,8 @@ std::vector<VersionId> Attendance::overlapping(const Stream& stream) const {
   const Span* furthest = nullptr;
   for (const Span& span : stream.spans) {
     if (!period_.contains(span.day)) continue;
-    if (furthest != nullptr && span.start < furthest->finish) versions.insert({furthest->version, span.version});
+    if (furthest != nullptr && span.start < furthest->finish)
+      versions.insert({furthest->version, span.version});
     if (furthest == nullptr || span.finish > furthest->finish) furthest = &span;
   }
   return {versions.begin(), versions.end()};

@@ -12,7 +12,8 @@ namespace {
 Where conditions(const SummaryFilter& filter) {
   Where where;
   where.equal("s.tenant", filter.tenant).equal("s.domain", canonical_domain(filter.domain));
-  if (filter.period) where.add("s.first_day = ? AND s.last_day = ?", filter.period->first, filter.period->last);
+  if (filter.period)
+    where.add("s.first_day = ? AND s.last_day = ?", filter.period->first, filter.period->last);
   if (filter.stale_only) where.add("s.stale = 1");
   return where;
 }
@@ -27,10 +28,11 @@ SummaryKey canonical(SummaryKey key) {
 std::vector<IssuedSummary> select_summaries(sql::Database& database, const Where& where) {
   std::vector<IssuedSummary> summaries;
   // LEFT JOIN keeps the engine starting at the summaries.
-  for (auto rows = where.query(database,
-                               "SELECT s.id, s.tenant, s.first_day, s.last_day, s.domain, s.revision, s.stale, "
-                               "r.issued_at, r.partial, r.reports, r.messages, r.passed FROM summaries s "
-                               "LEFT JOIN revisions r ON r.summary_id = s.id AND r.number = s.revision");
+  for (auto rows =
+           where.query(database,
+                       "SELECT s.id, s.tenant, s.first_day, s.last_day, s.domain, s.revision, s.stale, "
+                       "r.issued_at, r.partial, r.reports, r.messages, r.passed FROM summaries s "
+                       "LEFT JOIN revisions r ON r.summary_id = s.id AND r.number = s.revision");
        rows.next();) {
     IssuedSummary& summary = summaries.emplace_back();
     SummaryKey& key = summary.key;
@@ -43,8 +45,8 @@ std::vector<IssuedSummary> select_summaries(sql::Database& database, const Where
 
 std::optional<IssuedSummary> find_issued(sql::Database& database, const SummaryKey& key) {
   auto found = select_summaries(
-      database, Where().add("s.tenant = ? AND s.last_day = ? AND s.first_day = ? AND s.domain = ?", key.tenant,
-                            key.period.last, key.period.first, key.domain));
+      database, Where().add("s.tenant = ? AND s.last_day = ? AND s.first_day = ? AND s.domain = ?",
+                            key.tenant, key.period.last, key.period.first, key.domain));
   return found.empty() ? std::nullopt : std::optional(std::move(found.front()));
 }
 
@@ -58,7 +60,8 @@ LogPosition LogPosition::current(sql::Database& database) {
 Revision load_revision(sql::Database& database, const IssuedSummary& issued, std::int64_t number) {
   auto rows = database.query(
       "SELECT r.reports, r.messages, r.passed, r.last_decision, r.last_move, r.sha256, r.figures, r.trace, "
-      "r.document, r.versions, l.url, CASE WHEN r.figures = n.figures AND r.versions = n.versions THEN 1 ELSE 0 "
+      "r.document, r.versions, l.url, CASE WHEN r.figures = n.figures AND r.versions = n.versions THEN 1 "
+      "ELSE 0 "
       "END FROM revisions r JOIN revisions n ON n.summary_id = r.summary_id AND n.number = ? "
       "LEFT JOIN logos l ON l.sha256 = r.logo WHERE r.summary_id = ? AND r.number = ?",
       issued.revision, issued.id, number);

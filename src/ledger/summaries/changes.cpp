@@ -44,10 +44,12 @@ Json changed_entries(const Json& before, const Json& after, const char* list, co
 
 Json difference_between(const Json& before, const Json& after) {
   Json json;
-  for (const char* name : kCompared) put(json, name, after.at(name).get<Count>() - before.at(name).get<Count>());
+  for (const char* name : kCompared)
+    put(json, name, after.at(name).get<Count>() - before.at(name).get<Count>());
   put(json, "before", compared_figures(before), "after", compared_figures(after), "domains",
-      changed_entries(before, after, "domains", "domain"), "days", changed_entries(before, after, "days", "day"),
-      "reporters", changed_entries(before, after, "reporters", "reporter"));
+      changed_entries(before, after, "domains", "domain"), "days",
+      changed_entries(before, after, "days", "day"), "reporters",
+      changed_entries(before, after, "reporters", "reporter"));
   return json;
 }
 
@@ -112,7 +114,8 @@ class Explainer {
   void index(const Dossier& dossier, const Member& member) {
     members_[member.version.id] = {&dossier, &member};
     for (const Decision& decision : member.decisions) {
-      if (!between(decision) || decision.action == Action::exclude || decision.action == Action::restore) continue;
+      if (!between(decision) || decision.action == Action::exclude || decision.action == Action::restore)
+        continue;
       for (const auto day : {std::optional(member.version.day), std::optional<Day>()}) {
         Decided& latest = rulings_[{&dossier, member.version.domain, day}];
         if (latest.decision == nullptr || latest.decision->id < decision.id) latest = {&member, &decision};
@@ -159,12 +162,14 @@ Changes changes_between(sql::Database& database, const Side& before, const Side&
   std::vector<VersionId> changed;
   std::ranges::set_symmetric_difference(before.versions, after.versions, std::back_inserter(changed));
   Explainer explainer(database, changed, before.logs, after.logs);
-  for (const VersionId id : changed) explainer.explain(id, std::ranges::binary_search(after.versions, id), changes);
+  for (const VersionId id : changed)
+    explainer.explain(id, std::ranges::binary_search(after.versions, id), changes);
 
   if (changed.empty() && before.figures != after.figures && after.document.at("pruned") == false) {
     put(changes.causes.emplace_back(), "kind", "reparsed");
   }
-  if (changes.causes.empty() && before.document.at("partial") == true && after.document.at("partial") == false) {
+  if (changes.causes.empty() && before.document.at("partial") == true &&
+      after.document.at("partial") == false) {
     put(changes.causes.emplace_back(), "kind", "settled");
   }
   return changes;

@@ -19,10 +19,12 @@ constexpr int kDocumentFormat = 1;
 std::int64_t open_conflicts(sql::Database& database, const SummaryKey& key) {
   // Across midnight, the two sides of a conflict can fall in different periods. It is open in both.
   Where where;
-  where.add("c.decision IS NULL AND v.id = c.version_id AND a.id = c.against_id AND v.tenant = ?", key.tenant);
+  where.add("c.decision IS NULL AND v.id = c.version_id AND a.id = c.against_id AND v.tenant = ?",
+            key.tenant);
   where.add("v.day BETWEEN ? AND ? OR a.day BETWEEN ? AND ?", key.period.first, key.period.last,
             key.period.first, key.period.last);
-  return where.equal("v.domain", key.domain).count(database, "conflicts c CROSS JOIN versions v CROSS JOIN versions a");
+  return where.equal("v.domain", key.domain)
+      .count(database, "conflicts c CROSS JOIN versions v CROSS JOIN versions a");
 }
 
 // What cannot be read has no period and often no tenant, so this counts all that might be this summary's.
@@ -117,7 +119,8 @@ Draft draft_summary(Ledger& ledger, const SummaryKey& key, const std::vector<Fee
   put(document["operator"], "name", or_null(config.operator_.name), "logo", logo.sha256);
   put(document, "revision", Json(), "previous_revision", Json(), "issued_at", Json(), "partial",
       !why_unsettled(config, feeds, key.period).empty(), "pruned",
-      draft.sums.pruned || key.period.first < sealed_before(database, key.tenant), "open_conflicts", conflicts);
+      draft.sums.pruned || key.period.first < sealed_before(database, key.tenant), "open_conflicts",
+      conflicts);
   move_fields(draft.sums.fields, document);
 
   Json& coverage = document["coverage"] = coverage_of(feeds);

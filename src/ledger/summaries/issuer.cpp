@@ -80,7 +80,8 @@ Summary Issuer::freeze(const SummaryKey& key, const IssuedSummary* latest, const
     if (!latest->partial) document["partial"] = false;  // a provider added since does not unsettle it
     const Revision previous = load_revision(write_.db(), *latest, latest->revision);
     Changes changes = changes_between(
-        write_.db(), {Json::parse(previous.summary.document), previous.versions, previous.figures, previous.logs},
+        write_.db(),
+        {Json::parse(previous.summary.document), previous.versions, previous.figures, previous.logs},
         {document, draft.sums.versions, draft.sums.digest, logs});
     document["difference"] = std::move(changes.difference);
     document["causes"] = std::move(changes.causes);
@@ -105,7 +106,8 @@ Issue Issuer::issue(const SummaryKey& key, IfUnsettled unsettled) {
   std::string obstacle = why_unsettled(write_.ledger().config(), feeds, key.period);
   if (latest) {
     const bool changed = latest->stale || (latest->partial && obstacle.empty());
-    if (changed && key.period.first >= sealed) return {key, IssueResult::issued, freeze(key, &*latest, feeds)};
+    if (changed && key.period.first >= sealed)
+      return {key, IssueResult::issued, freeze(key, &*latest, feeds)};
     return {key, IssueResult::unchanged, load_revision(write_.db(), *latest, latest->revision).summary};
   }
   if (key.period.first < sealed) {
@@ -121,7 +123,8 @@ Issue Issuer::issue(const SummaryKey& key, IfUnsettled unsettled) {
 
 namespace dmarc {
 
-std::vector<Issue> issue_summaries(Ledger& ledger, const std::vector<SummaryKey>& keys, IfUnsettled unsettled) {
+std::vector<Issue> issue_summaries(Ledger& ledger, const std::vector<SummaryKey>& keys,
+                                   IfUnsettled unsettled) {
   std::vector<Issue> issues;
   ledger::in_transactions(ledger, keys, [&](ledger::Issuer& issuer, const SummaryKey& key) {
     issues.push_back(issuer.issue(ledger::canonical(key), unsettled));

@@ -41,8 +41,9 @@ ledger::Changes changes_since(Ledger& ledger, const IssuedSummary& issued, std::
   const ledger::Side before{first_document, first.versions, first.figures, first.logs};
   if (to) {
     const ledger::Revision second = ledger::load_revision(database, issued, *to);
-    return changes_between(database, before,
-                           {Json::parse(second.summary.document), second.versions, second.figures, second.logs});
+    return changes_between(
+        database, before,
+        {Json::parse(second.summary.document), second.versions, second.figures, second.logs});
   }
   const auto live = ledger::draft_summary(ledger, issued.key, feeds_of(ledger, issued.key.tenant), {});
   return changes_between(

@@ -98,7 +98,7 @@ void Sources::put_in(Json& document, const SenderNames& names, bool comparable) 
     sender.outcomes.put_in(listed.back());
   }
 
-  const auto put_largest = [&](const char* field, std::vector<Named>& sources, Count Outcomes::*size) {
+  const auto put_largest = [&](const char* field, std::vector<Named>& sources, Count Outcomes::* size) {
     keep_first(sources, [&](const Named& named) {
       return std::pair(-(named.source->outcomes.*size), std::string_view(*named.address));
     });

@@ -29,7 +29,8 @@ std::vector<IssuedSummary> covering(sql::Database& database, const ChangedDays& 
   if (span.last < span.first) return {};
   where.add("s.last_day >= ? AND s.first_day <= ?", span.first, span.last);
   if (days.size() == 1) where.equal("s.tenant", days.begin()->first);
-  where.add("NOT EXISTS (SELECT 1 FROM seals x WHERE x.tenant IN ('', s.tenant) AND s.first_day < x.before_day)");
+  where.add(
+      "NOT EXISTS (SELECT 1 FROM seals x WHERE x.tenant IN ('', s.tenant) AND s.first_day < x.before_day)");
   auto summaries = select_summaries(database, where);
   std::erase_if(summaries, [&](const IssuedSummary& summary) { return !touches(days, summary.key); });
   std::ranges::sort(summaries, {}, &IssuedSummary::id);
@@ -39,7 +40,8 @@ std::vector<IssuedSummary> covering(sql::Database& database, const ChangedDays& 
 SummaryEffect effect_on(sql::Database& database, IssuedSummary summary,
                         const std::vector<StateChange>& unstored) {
   std::map<VersionId, std::pair<Count, Count>> counting;
-  for (auto rows = counting_towards(summary.key).query(database, "SELECT id, messages, passed FROM versions v");
+  for (auto rows =
+           counting_towards(summary.key).query(database, "SELECT id, messages, passed FROM versions v");
        rows.next();) {
     auto& [messages, passed] = counting[rows.get<VersionId>()];
     rows.read(messages, passed);
@@ -72,7 +74,8 @@ void store_staleness(Write& write, const std::vector<SummaryEffect>& effects) {
     (differs ? stale : fresh).push_back(summary.id.value);
     if (!differs) continue;
     Json detail;
-    put(detail, "period", summary.key.period, "domain", or_null(summary.key.domain), "revision", summary.revision);
+    put(detail, "period", summary.key.period, "domain", or_null(summary.key.domain), "revision",
+        summary.revision);
     write.emit(EventKind::summary_stale, summary.key.tenant, summary.id.value, json_text(detail));
   }
   if (!stale.empty()) write.db().execute("UPDATE summaries SET stale = 1 WHERE id IN (?*)", stale);
@@ -110,7 +113,8 @@ void recheck_figures(Write& write, const ChangedDays& days) {
     const Sums sums = sum_up(write.ledger(), summary.key);
     // Where other versions count it is stale anyway, and its figures tell nothing of these.
     if (sums.versions != latest.versions) continue;
-    write.db().execute("UPDATE summaries SET reparsed = ? WHERE id = ?", sums.digest != latest.figures, summary.id);
+    write.db().execute("UPDATE summaries SET reparsed = ? WHERE id = ?", sums.digest != latest.figures,
+                       summary.id);
   }
   store_staleness(write, effects_on_summaries(write.db(), days, {}));
 }

@@ -53,7 +53,8 @@ class Adder {
   }
 
   Sums finish(const SenderNames& names) {
-    Sums sums{.totals = {total_.reports, total_.outcomes.messages, total_.outcomes.passed}, .pruned = pruned_};
+    Sums sums{.totals = {total_.reports, total_.outcomes.messages, total_.outcomes.passed},
+              .pruned = pruned_};
     std::ranges::sort(members_);
     std::vector<Sha256> fingerprints;
     for (const auto& [id, fingerprint] : members_) {
@@ -121,8 +122,8 @@ class Adder {
     if (seen == nullptr) {
       decode_heading(version, heading, report_);
       const Policy& policy = report_.policy;
-      seen = &policies_[{version.domain, policy.p, policy.sp, policy.np, policy.pct, policy.adkim, policy.aspf,
-                         policy.testing}];
+      seen = &policies_[{version.domain, policy.p, policy.sp, policy.np, policy.pct, policy.adkim,
+                         policy.aspf, policy.testing}];
       seen->policy = policy;
     }
     ++seen->reports;
@@ -144,7 +145,8 @@ class Adder {
       figures.put_in(days.back());
     }
     Json& reporters = fields["reporters"] = Json::array();
-    for (const auto* entry : sorted(reporters_, [](const Reporter& one) { return -one.figures.outcomes.messages; })) {
+    for (const auto* entry :
+         sorted(reporters_, [](const Reporter& one) { return -one.figures.outcomes.messages; })) {
       const auto& [first, figures] = entry->second;
       put(reporters.emplace_back(), "reporter", first.reporter_name(), "org_name", first.org_name, "email",
           first.email);
@@ -154,13 +156,15 @@ class Adder {
 
   void put_policies(Json& fields) const {
     Json& policies = fields["policies"] = Json::array();
-    const auto in_order = [](const PolicySeen& seen) { return std::tie(seen.policy.domain, seen.days.first); };
+    const auto in_order = [](const PolicySeen& seen) {
+      return std::tie(seen.policy.domain, seen.days.first);
+    };
     for (const auto* entry : sorted(policies_, in_order)) {
       const auto& [policy, reports, days] = entry->second;
-      put(policies.emplace_back(), "domain", policy.domain, "p", or_null(policy.p), "sp", or_null(policy.sp), "np",
-          or_null(policy.np), "pct", or_null(policy.pct), "adkim", or_null(policy.adkim), "aspf",
-          or_null(policy.aspf), "testing", or_null(policy.testing), "reports", reports, "first_day", days.first,
-          "last_day", days.last);
+      put(policies.emplace_back(), "domain", policy.domain, "p", or_null(policy.p), "sp", or_null(policy.sp),
+          "np", or_null(policy.np), "pct", or_null(policy.pct), "adkim", or_null(policy.adkim), "aspf",
+          or_null(policy.aspf), "testing", or_null(policy.testing), "reports", reports, "first_day",
+          days.first, "last_day", days.last);
     }
   }
 
@@ -209,7 +213,8 @@ Sums sum_up(Ledger& ledger, const SummaryKey& key) {
     std::string_view heading;
     std::string_view evaluations;
     rows.read(version.id, version.day, version.domain, version.reporter, version.org_name, version.email,
-              version.begin, version.end, version.messages, version.passed, version.sha256, heading, evaluations);
+              version.begin, version.end, version.messages, version.passed, version.sha256, heading,
+              evaluations);
     adder.add(version, heading, evaluations);
   }
   return adder.finish(SenderNames{});

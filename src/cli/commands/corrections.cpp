@@ -1,0 +1,80 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "cli/decisions.hpp"
+#include "cli/filters.hpp"
+#include "cli/output.hpp"
+#include "core/json.hpp"
+#include "core/text.hpp"
+#include "form/review.hpp"
+
+namespace dmarc::cli {
+namespace {
+
+Exit decide(Invocation& invocation, Action action) {
+  // An empty value, as from a script's unset variable, filters nothing and must not select everything.
+  const bool filtered = std::ranges::any_of(report_filter_options(), [&](const Option& option) {
+    return !trim(invocation.text(option.name)).empty();
+  });
+  if (invocation.has("ID") ? invocation.has("--revision") : !filtered) {
+    throw Error(ErrorKind::usage,
+                filtered ? "ids cannot be combined with --revision" : "no report is selected",
+                "Give ids from `reports list`, or a filter such as --mail-sender.");
+  }
+  ReportFilter filter = report_filter(invocation);
+  if (invocation.has("ID")) filter.ids = invocation.ids<VersionId>();
+  print_decided(invocation, decide_reports(invocation.ledger(), filter, {action, grounds(invocation)}));
+  return Exit::done;
+}
+
+void print_refiled(const Refiled& refiled) {
+  Table moves({"FROM", "TO", "DOMAIN", ">VERSIONS"});
+  for (const Move& move : refiled.moves) {
+    moves.add({move.from, move.to, move.domain, group_digits(std::ssize(move.versions))});
+  }
+  if (!moves.empty()) print_line(refiled.dry_run ? "Would move:" : "Moved:");
+  moves.print("Nothing to move.");
+  print_changes(refiled.effects.changes);
+  if (refiled.conflicts_opened > 0) {
+    print_line();
+    print_line(fmt::format("{} to review, where the new tenant already had the report ID.",
+                           counted(refiled.conflicts_opened, "conflict")));
+  }
+  Table stale({""});
+  for (const SummaryEffect& effect : refiled.effects.summaries) {
+    if (effect.differs) stale.add({effect_text(effect)});
+  }
+  stale.print_section(refiled.dry_run ? "Would become stale" : "Stale until `summary recompute`");
+}
+
+Exit refile_reports(Invocation& invocation) {
+  const Refiled refiled =
+      refile(invocation.ledger(), {invocation.text("--domain"), invocation.period(),
+                                   invocation.text("--from"), invocation.text("--to"), grounds(invocation)});
+  invocation.json() ? print_json(refiled) : print_refiled(refiled);
+  return Exit::done;
+}
+
+const Commands kCommands([] {
+  const auto selection =
+      std::vector<Option>{
+          {.name = "ID", .help = "Ids from `reports list`; or none, with a filter", .many = true}} +
+      grounds_options() + report_filter_options();
+  const std::vector<Option> refile_options{
+      {"--domain", "D", "Only this domain, with those of its subdomains that are not another tenant's"},
+      {"--period", "P", "Only these UTC days"},
+      {"--from", "T", "Only what this tenant has"},
+      {"--to", "T", "The new tenant; by default the one that the configuration gives each domain to"}};
+  return std::vector<Command>{
+      {"reports exclude", "Take forged or absurd reports out of the figures", selection,
+       [](Invocation& invocation) { return decide(invocation, Action::exclude); }},
+      {"reports restore", "Put excluded reports back", selection,
+       [](Invocation& invocation) { return decide(invocation, Action::restore); }},
+      {"tenants refile", "Move stored reports to another tenant", refile_options + grounds_options(),
+       refile_reports},
+  };
+});
+
+}  // namespace
+}  // namespace dmarc::cli

@@ -1,0 +1,70 @@
+#include "cli/decisions.hpp"
+
+#include <fmt/core.h>
+
+#include "cli/output.hpp"
+#include "core/glib.hpp"
+#include "core/json.hpp"
+#include "core/text.hpp"
+#include "form/review.hpp"
+
+namespace dmarc::cli {
+
+Option author_option() {
+  return {"--by", "NAME", "Who decides; by default your login name"};
+}
+
+std::vector<Option> grounds_options() {
+  return {{.name = "--reason", .value = "TEXT", .help = "Why, for the record", .required = true},
+          author_option(),
+          {"--dry-run", "", "Show what would change, and change nothing"}};
+}
+
+Grounds grounds(const Invocation& invocation) {
+  return {invocation.has("--by") ? invocation.text("--by") : g_get_user_name(), invocation.text("--reason"),
+          invocation.has("--dry-run")};
+}
+
+std::string effect_text(const SummaryEffect& effect) {
+  const IssuedSummary& summary = effect.summary;
+  const std::string name = fmt::format("{} revision {}", summary.key.name(), summary.revision);
+  if (!effect.differs) return name + ": stands as issued";
+  return fmt::format("{}: messages {} -> {}, passed {} -> {}{}", name, group_digits(summary.totals.messages),
+                     group_digits(effect.after.messages), group_digits(summary.totals.passed),
+                     group_digits(effect.after.passed), summary.stale ? " (it was already stale)" : "");
+}
+
+void print_changes(const std::vector<StateChange>& changes) {
+  Table table({">ID", "STATE", "TENANT", "DOMAIN", "DAY", ">MESSAGES", "REPORTER"});
+  for (const auto& [version, before] : changes) {
+    table.add({std::to_string(version.id.value),
+               fmt::format("{} -> {}", name_of(before), name_of(version.state)), version.tenant,
+               version.domain, format_day(version.day), group_digits(version.messages),
+               version.reporter_name()});
+  }
+  table.print_section("Versions");
+}
+
+void print_decided(const Invocation& invocation, const Decided& decided) {
+  if (invocation.json()) {
+    print_json(decided);
+    return;
+  }
+  if (decided.decisions.empty()) {
+    print_line("Nothing to decide.");
+    return;
+  }
+  print_line(fmt::format("{} {}: {}.", decided.dry_run ? "Would record" : "Recorded",
+                         counted(std::ssize(decided.decisions), "decision"),
+                         name_of(decided.decisions.front().action)));
+  print_changes(decided.effects.changes);
+  Table summaries({"", ""});
+  for (const SummaryEffect& effect : decided.effects.summaries) {
+    const std::string next = fmt::format("{} revision {}", decided.dry_run ? "would issue" : "issued",
+                                         effect.summary.revision + 1);
+    summaries.add({effect.differs ? next : "no revision", "from " + effect_text(effect)});
+  }
+  summaries.print_section("Summaries");
+}
+
+}  // namespace dmarc::cli

@@ -1,0 +1,210 @@
+#include "render/summary_view.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <map>
+
+#include "render/dates.hpp"
+#include "render/document.hpp"
+#include "render/summary_tables.hpp"
+#include "render/template.hpp"
+
+namespace dmarc::render {
+namespace {
+
+constexpr std::size_t kMostNotes = 6;  // of one kind
+
+using Lines = std::vector<std::string>;
+
+double share(const Json& figures, const char* part) {
+  return 100 * figures.at(part).get<double>() / figures.at("messages").get<double>();
+}
+
+std::string headline(const Json& document) {
+  const Count messages = count_at(document, "messages");
+  const Count failed = count_at(document, "failed");
+  if (count_at(document, "reports") == 0) return "No reports were received for this period.";
+  if (messages == 0) return "Receivers reported no mail sent in your name.";
+  const std::string opening =
+      fmt::format("Receivers reported {} sent in your name", counted(messages, "message"));
+  if (failed == 0) return opening + ", and none failed DMARC.";
+  const Json& handled = document.at("dispositions");
+  return fmt::format(
+      "{}. {} passed DMARC. Of the {} that failed, {} went to spam or {} rejected.", opening,
+      percent(count_at(document, "passed"), messages), group_digits(failed),
+      percent(capped_add(count_at(handled, "quarantine"), count_at(handled, "reject")), failed),
+      failed == 1 ? "was" : "were");
+}
+
+std::vector<Highlight> highlights(const Json& document, const Period& period) {
+  const Count messages = count_at(document, "messages");
+  const Json& before = document.at("previous_period");
+  const auto rate = [&](const char* part) { return percent(count_at(document, part), messages); };
+  std::string volume_note = "in " + counted(count_at(document, "reports"), "report");
+  std::string rate_note = counted(count_at(document, "passed"), "message");
+  if (messages > 0 && count_at(before, "messages") > 0) {
+    const std::string title = period_title(period.previous());
+    const std::string earlier = period.is_month() ? title.substr(0, title.find(' ')) : "the period before";
+    const auto change = [&](double amount, std::string_view unit) {
+      if (std::abs(amount) < 0.05) return "level with " + earlier;
+      return fmt::format("{} {:.1f}{} on {}", amount > 0 ? "up" : "down", std::abs(amount), unit, earlier);
+    };
+    volume_note = change(
+        100 * before.at("change").at("messages").get<double>() / before.at("messages").get<double>(), "%");
+    rate_note = change(share(document, "passed") - share(before, "passed"), " points");
+  }
+  return {{"Passed DMARC", rate("passed"), rate_note},
+          {"Messages", group_digits(messages), volume_note},
+          {"Aligned DKIM", rate("dkim_passed"), counted(count_at(document, "dkim_passed"), "message")},
+          {"Aligned SPF", rate("spf_passed"), counted(count_at(document, "spf_passed"), "message")}};
+}
+
+std::vector<Highlight> handling(const Json& document) {
+  const Count failed = count_at(document, "failed");
+  std::vector<Highlight> shares;
+  for (const auto& [field, label] : {std::pair{"none", "No action taken"},
+                                     {"quarantine", "Sent to spam"},
+                                     {"reject", "Rejected"},
+                                     {"other", "Not stated"}}) {
+    const Count count = count_at(document.at("dispositions"), field);
+    if (failed == 0 || (count == 0 && std::string_view(field) == "other")) continue;
+    shares.push_back({label, group_digits(count), percent(count, failed)});
+  }
+  return shares;
+}
+
+std::string cause_text(const std::string& kind, bool counts) {
+  const std::map<std::string, const char*> texts{{"late-report", "Arrived late"},
+                                                 {"accepted", "Added as a correction"},
+                                                 {"kept-both", "Added as a further part"},
+                                                 {"restored", "Put back after review"},
+                                                 {"reinstated", "Put back when a correction was withdrawn"},
+                                                 {"superseded", "Replaced by a correction"},
+                                                 {"rejected", "Withdrawn after review"},
+                                                 {"excluded", "Taken out after review"}};
+  const auto text = texts.find(kind);
+  if (text != texts.end()) return text->second;
+  return counts ? "Added when reports were refiled" : "Taken out when reports were refiled or read afresh";
+}
+
+Lines revised(const Json& document) {
+  const Json& difference = document.at("difference");
+  if (difference.is_null()) return {};
+  const Json& before = difference.at("before");
+  Lines lines;
+  for (const auto& [field, label] :
+       {std::pair{"messages", "Messages"}, {"passed", "Passed"}, {"failed", "Failed"}}) {
+    if (count_at(difference, field) == 0) continue;
+    lines.push_back(fmt::format("{}: {}, now {} ({}).", label, number_at(before, field),
+                                number_at(document, field), signed_number(count_at(difference, field))));
+  }
+  lines = {lines.empty() ? "The totals are the same." : join(lines, " ")};
+
+  std::map<std::string, std::vector<const Json*>> groups;
+  for (const Json& cause : document.at("causes")) {
+    const std::string kind = text_at(cause, "kind");
+    if (kind == "settled")
+      lines.emplace_back("The period has settled, so this revision is no longer partial.");
+    if (kind == "reparsed") lines.emplace_back("The same reports were read afresh.");
+    if (cause.contains("messages"))
+      groups[cause_text(kind, cause.at("counts").get<bool>())].push_back(&cause);
+  }
+  for (const auto& [text, causes] : groups) {
+    Count messages = 0;
+    for (const Json* cause : causes) messages = capped_add(messages, count_at(*cause, "messages"));
+    const Json& first = *causes.front();
+    const std::string which =
+        causes.size() > 1 ? counted(std::ssize(causes), "report")
+                          : fmt::format("a report from {} on {} for {}", text_at(first, "reporter"),
+                                        text_at(first, "domain"), long_date(day_of(time_at(first, "day"))));
+    lines.push_back(fmt::format("{}: {}, with {}.", text, which, counted(messages, "message")));
+  }
+  return lines;
+}
+
+std::string days_text(const Json& days) {
+  if (days.size() > kMostNotes) return counted(std::ssize(days), "day");
+  Lines dates;
+  for (const Json& day : days)
+    dates.push_back(short_date(day_of(parse_time(day.get<std::string>()).value_or(Time{}))));
+  return join(dates, ", ");
+}
+
+void add_first_few(Lines& lines, const Json& entries, std::string (*describe)(const Json&)) {
+  for (std::size_t index = 0; index < std::min(entries.size(), kMostNotes); ++index) {
+    lines.push_back(describe(entries[index]));
+  }
+  if (entries.size() > kMostNotes)
+    lines.back() += fmt::format(" There are {} more such cases.", entries.size() - kMostNotes);
+}
+
+Lines coverage_notes(const Json& coverage) {
+  Lines lines;
+  if (coverage.at("providers").empty()) {
+    lines.emplace_back("The reports were imported from files, so their completeness is not known.");
+  } else if (coverage.at("complete_until").is_null()) {
+    lines.emplace_back("Collection had not yet read all the reports that had arrived.");
+  } else {
+    lines.push_back(fmt::format("Every report that arrived before {} was collected.",
+                                long_time(time_at(coverage, "complete_until"))));
+  }
+  if (!coverage.at("reconciled_at").is_null()) {
+    lines.back() +=
+        fmt::format(" The last full check was on {}.", long_time(time_at(coverage, "reconciled_at")));
+  }
+  const Count conflicts = count_at(coverage, "open_conflicts");
+  lines.push_back(
+      conflicts == 0
+          ? "No changed report is waiting for review."
+          : fmt::format("Waiting for review, and not yet counted: {} that came again with other content.",
+                        counted(conflicts, "report")));
+  if (const Count quarantined = count_at(coverage, "quarantined"); quarantined > 0) {
+    lines.push_back(
+        fmt::format("{} could not be read and may belong to this period.", counted(quarantined, "item")));
+  }
+  add_first_few(lines, coverage.at("missing_reporters"), [](const Json& gap) {
+    return fmt::format("{} usually reports on {}, but has no report for {}.", text_at(gap, "reporter"),
+                       text_at(gap, "domain"), days_text(gap.at("days")));
+  });
+  add_first_few(lines, coverage.at("overlapping_periods"), [](const Json& overlap) {
+    return fmt::format("{} reports from {} on {} overlap in time, so some mail may be counted twice.",
+                       overlap.at("versions").size(), text_at(overlap, "reporter"),
+                       text_at(overlap, "domain"));
+  });
+  return lines;
+}
+
+}  // namespace
+
+SummaryView view_of(const Summary& summary, const Json& document) {
+  const Period& period = summary.key.period;
+  SummaryView view{.customer = text_at(document, "display_name"),
+                   .scope = period_title(period),
+                   .edition = "Live figures, not issued",
+                   .author = text_at(document.at("operator"), "name"),
+                   .headline = headline(document),
+                   .highlights = highlights(document, period),
+                   .handling = handling(document),
+                   .revised = revised(document),
+                   .sections = tables_of(document),
+                   .coverage = coverage_notes(document.at("coverage")),
+                   .days = days_table(document)};
+  if (!summary.key.domain.empty()) view.scope += " · " + text_at(document, "domain");
+  if (!summary.live) {
+    view.edition = fmt::format("Revision {}, issued {}", number_at(document, "revision"),
+                               long_date(day_of(time_at(document, "issued_at"))));
+  }
+  if (!view.revised.empty())
+    view.revised_title = "What changed since revision " + number_at(document, "previous_revision");
+  if (document.at("partial") == true) {
+    view.cautions.emplace_back("Partial: more reports for this period may still arrive.");
+  }
+  if (document.at("pruned") == true) {
+    view.cautions.emplace_back(
+        "Pruned: records of this period have been deleted, so only its totals are whole.");
+  }
+  return view;
+}
+
+}  // namespace dmarc::render
