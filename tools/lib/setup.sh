@@ -5,13 +5,9 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/dmarc-collector
 export root cache
 
-build_packages=(
-  g++ make cmake pkg-config ca-certificates
-  libc-ares-dev libcli11-dev libcpp-httplib-dev libcurl4-openssl-dev libdeflate-dev libfmt-dev
-  libgmime-3.0-dev libkainjow-mustache-dev libmaxminddb-dev libmicrohttpd-dev libpq-dev libpsl-dev
-  libpugixml-dev libsimdjson-dev libspdlog-dev libsqlite3-dev libssl-dev libtomlplusplus-dev libzip-dev
-  libzstd-dev nlohmann-json3-dev
-)
+mapfile -t build_packages <"$root/packaging/library-packages.txt"
+build_packages+=(g++ make cmake ca-certificates libcli11-dev libcpp-httplib-dev libkainjow-mustache-dev
+  libmicrohttpd-dev)
 
 # install_packages NAME...: installs those Debian packages that are missing.
 install_packages() {
