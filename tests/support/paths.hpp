@@ -3,25 +3,13 @@
 #include <string>
 #include <string_view>
 
+#include "samples/temp_dir.hpp"
+
 namespace dmarc::test {
 
 std::string source_path(std::string_view relative);
 std::string build_path(std::string_view relative);
 
-// A new folder, removed with all in it at the end.
-class TempDir {
- public:
-  TempDir();
-  TempDir(const TempDir&) = delete;
-  TempDir& operator=(const TempDir&) = delete;
-  ~TempDir();
-
-  [[nodiscard]] std::string path(std::string_view relative = {}) const;
-  // Makes the folders above it too. Returns its path.
-  std::string write(std::string_view relative, std::string_view bytes) const;
-
- private:
-  std::string root_;
-};
+using samples::TempDir;
 
 }  // namespace dmarc::test
