@@ -88,7 +88,9 @@ std::string summary_text(const Summary& summary) {
   text += titled(view.headline, table_of(view.highlights));
   text += titled(view.revised_title, table_of(view.revised));
   text += titled("What receivers did with failed mail", table_of(view.handling));
-  for (const Section& section : view.sections) text += titled(section.title, table_of(section));
+  for (const Section& section : view.sections)
+    text +=
+        titled(section.note.empty() ? section.title : section.title + ". " + section.note, table_of(section));
   text += titled(view.days.title, table_of(view.days));
   text += titled("How complete these figures are", table_of(view.coverage));
   if (summary.sha256) text += fmt::format("\nSHA-256 {}\n", summary.sha256->hex());

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <map>
 
@@ -52,7 +53,7 @@ std::vector<Highlight> highlights(const Json& document, const Period& period) {
     };
     volume_note = change(
         100 * before.at("change").at("messages").get<double>() / before.at("messages").get<double>(), "%");
-    rate_note = change(share(document, "passed") - share(before, "passed"), " points");
+    rate_note = change(share(document, "passed") - share(before, "passed"), " pts");
   }
   return {{"Passed DMARC", rate("passed"), rate_note},
           {"Messages", group_digits(messages), volume_note},
@@ -88,39 +89,72 @@ std::string cause_text(const std::string& kind, bool counts) {
   return counts ? "Added when reports were refiled" : "Taken out when reports were refiled or read afresh";
 }
 
-Lines revised(const Json& document) {
-  const Json& difference = document.at("difference");
-  if (difference.is_null()) return {};
-  const Json& before = difference.at("before");
-  Lines lines;
-  for (const auto& [field, label] :
-       {std::pair{"messages", "Messages"}, {"passed", "Passed"}, {"failed", "Failed"}}) {
-    if (count_at(difference, field) == 0) continue;
-    lines.push_back(fmt::format("{}: {}, now {} ({}).", label, number_at(before, field),
-                                number_at(document, field), signed_number(count_at(difference, field))));
-  }
-  lines = {lines.empty() ? "The totals are the same." : join(lines, " ")};
+std::string report_text(const Json& cause) {
+  return fmt::format("{}'s report on {} for {}", text_at(cause, "reporter"), text_at(cause, "domain"),
+                     short_date(day_of(time_at(cause, "day"))));
+}
 
-  std::map<std::string, std::vector<const Json*>> groups;
-  for (const Json& cause : document.at("causes")) {
+Lines cause_lines(const Json& all) {
+  Lines lines;
+  std::map<std::pair<std::string, bool>, std::vector<const Json*>> groups;
+  for (const Json& cause : all) {
     const std::string kind = text_at(cause, "kind");
     if (kind == "settled")
       lines.emplace_back("The period has settled, so this revision is no longer partial.");
     if (kind == "reparsed") lines.emplace_back("The same reports were read afresh.");
-    if (cause.contains("messages"))
-      groups[cause_text(kind, cause.at("counts").get<bool>())].push_back(&cause);
+    if (cause.contains("messages")) groups[{kind, cause.at("counts").get<bool>()}].push_back(&cause);
   }
-  for (const auto& [text, causes] : groups) {
+  // The usual case, one correction, reads best as one sentence.
+  auto& accepted = groups[{"accepted", true}];
+  auto& replaced = groups[{"superseded", false}];
+  if (accepted.size() == 1 && replaced.size() == 1 &&
+      accepted[0]->at("decision") == replaced[0]->at("decision")) {
+    lines.push_back(fmt::format("{} was corrected: it now has {}, not {}.", report_text(*accepted[0]),
+                                counted(count_at(*accepted[0], "messages"), "message"),
+                                number_at(*replaced[0], "messages")));
+    accepted.clear();
+    replaced.clear();
+  }
+  for (const auto& [group, causes] : groups) {
+    if (causes.empty()) continue;
     Count messages = 0;
     for (const Json* cause : causes) messages = capped_add(messages, count_at(*cause, "messages"));
-    const Json& first = *causes.front();
-    const std::string which =
-        causes.size() > 1 ? counted(std::ssize(causes), "report")
-                          : fmt::format("a report from {} on {} for {}", text_at(first, "reporter"),
-                                        text_at(first, "domain"), long_date(day_of(time_at(first, "day"))));
-    lines.push_back(fmt::format("{}: {}, with {}.", text, which, counted(messages, "message")));
+    lines.push_back(
+        fmt::format("{}: {}, with {}.", cause_text(group.first, group.second),
+                    causes.size() > 1 ? counted(std::ssize(causes), "report") : report_text(*causes[0]),
+                    counted(messages, "message")));
   }
   return lines;
+}
+
+Lines revised(const Json& document) {
+  const Json& difference = document.at("difference");
+  if (difference.is_null()) return {};
+  Lines lines = cause_lines(document.at("causes"));
+  const auto change = [&](const char* field) { return signed_number(count_at(difference, field)); };
+  lines.push_back(difference.at("messages") == 0 && difference.at("passed") == 0
+                      ? "The totals are the same."
+                      : fmt::format("The total goes from {} to {} (passed {}, failed {}).",
+                                    number_at(difference.at("before"), "messages"),
+                                    counted(count_at(document, "messages"), "message"), change("passed"),
+                                    change("failed")));
+  return lines;
+}
+
+// Names the day with the most failures, if it stands out from the rest.
+std::string peak_note(const Json& document) {
+  constexpr double kTimesTheMean = 3;
+  const Json& days = document.at("days");
+  const auto peak = std::max_element(days.begin(), days.end(), [](const Json& left, const Json& right) {
+    return left.at("failed") < right.at("failed");
+  });
+  if (peak == days.end() || peak->at("failed").get<double>() * static_cast<double>(days.size()) <=
+                                kTimesTheMean * document.at("failed").get<double>()) {
+    return {};
+  }
+  return fmt::format("Failures peaked on {}, with {}: {} of that day's mail.",
+                     short_date(day_of(time_at(*peak, "day"))), counted(count_at(*peak, "failed"), "message"),
+                     percent(count_at(*peak, "failed"), count_at(*peak, "messages")));
 }
 
 std::string days_text(const Json& days) {
@@ -190,6 +224,7 @@ SummaryView view_of(const Summary& summary, const Json& document) {
                    .sections = tables_of(document),
                    .coverage = coverage_notes(document.at("coverage")),
                    .days = days_table(document)};
+  view.peak = peak_note(document);
   if (!summary.key.domain.empty()) view.scope += " · " + text_at(document, "domain");
   if (!summary.live) {
     view.edition = fmt::format("Revision {}, issued {}", number_at(document, "revision"),

@@ -42,6 +42,7 @@ struct SummaryView {
   std::vector<Section> sections;  // those with rows
   std::vector<std::string> coverage;
   Section days;
+  std::string peak;  // on the day whose failures stand out, if one does
 };
 
 SummaryView view_of(const Summary& summary, const Json& document);

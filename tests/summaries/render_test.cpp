@@ -46,7 +46,8 @@ TEST_CASE("a revision renders the same whatever changes later") {
   desk.import(report_of(15));
   desk.decide({"1", "accept"});
   CHECK(all_forms() == before);
-  CHECK_THAT(rendered(desk, "html", "2"), Contains("Renamed") && Contains("Replaced by a correction"));
+  CHECK_THAT(rendered(desk, "html", "2"),
+             Contains("Renamed") && Contains("was corrected: it now has 15 messages, not 10"));
 }
 
 TEST_CASE("a missing logo stops a first revision, but not a decision") {
