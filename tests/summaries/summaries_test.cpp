@@ -62,7 +62,8 @@ TEST_CASE("a summary answers what a customer asks") {
 
 TEST_CASE("sums stop at the largest count") {
   Desk desk;
-  desk.import(on_day(1, {{"192.0.2.1", kMaxCount}, {"192.0.2.1", kMaxCount, false, false}}));
+  desk.import(on_day(1, {{"192.0.2.1", kMaxCount}}));
+  desk.import(on_day(3, {{"192.0.2.1", kMaxCount, false, false}}));
   desk.summary("issue");
   desk.import(on_day(2, {{"192.0.2.1", kMaxCount}}));
   const Json summary = desk.summary("issue");
