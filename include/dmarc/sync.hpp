@@ -52,6 +52,9 @@ struct SyncHooks {
   std::function<void(Stage, std::int64_t page)> at_stage;
 };
 
+// The providers of these names, or all. An unknown name is a usage error.
+std::vector<ProviderConfig> select_providers(const Config& config, const std::vector<std::string>& names);
+
 struct SyncRequest {
   std::vector<std::string> providers;  // empty: all that are configured
   bool full = false;

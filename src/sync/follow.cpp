@@ -161,7 +161,7 @@ class Scheduler {
 }  // namespace
 
 void follow(std::shared_ptr<const Config> config, const FollowOptions& options, const SyncHooks& hooks) {
-  sync::select_providers(*config, options.providers);
+  select_providers(*config, options.providers);
   Scheduler(std::move(config), options, hooks).run();
 }
 

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "core/secrets.hpp"
 #include "core/text.hpp"
 #include "ledger/sync/health.hpp"
@@ -142,19 +140,6 @@ std::unique_ptr<providers::Provider> open_provider(const ProviderConfig& config,
                                                    const SyncHooks& hooks, const std::stop_token& stop) {
   return hooks.open_provider ? hooks.open_provider(config, limits, stop)
                              : providers::open(config, limits, stop);
-}
-
-std::vector<ProviderConfig> select_providers(const Config& config, const std::vector<std::string>& names) {
-  for (const std::string& name : names) {
-    if (config.providers.contains(name)) continue;
-    throw Error(ErrorKind::usage, fmt::format("no provider named {} is configured", name),
-                "Use a name from a [providers.NAME] line of the configuration.");
-  }
-  std::vector<ProviderConfig> selected;
-  for (const auto& [name, provider] : config.providers) {
-    if (names.empty() || std::ranges::find(names, name) != names.end()) selected.push_back(provider);
-  }
-  return selected;
 }
 
 }  // namespace dmarc::sync

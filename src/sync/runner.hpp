@@ -21,7 +21,4 @@ Run refused_run(const Job& job, const Error& error);
 std::unique_ptr<providers::Provider> open_provider(const ProviderConfig& config, const Limits& limits,
                                                    const SyncHooks& hooks, const std::stop_token& stop);
 
-// The providers of these names, or all. An unknown name is a usage error.
-std::vector<ProviderConfig> select_providers(const Config& config, const std::vector<std::string>& names);
-
 }  // namespace dmarc::sync

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <thread>
 #include <utility>
 
@@ -73,6 +74,19 @@ ItemCounts SyncResult::total() const {
   return sum;
 }
 
+std::vector<ProviderConfig> select_providers(const Config& config, const std::vector<std::string>& names) {
+  for (const std::string& name : names) {
+    if (config.providers.contains(name)) continue;
+    throw Error(ErrorKind::usage, fmt::format("no provider named {} is configured", name),
+                "Use a name from a [providers.NAME] line of the configuration.");
+  }
+  std::vector<ProviderConfig> selected;
+  for (const auto& [name, provider] : config.providers) {
+    if (names.empty() || std::ranges::find(names, name) != names.end()) selected.push_back(provider);
+  }
+  return selected;
+}
+
 SyncResult sync_providers(Ledger& ledger, const SyncRequest& request, const SyncHooks& hooks) {
   if (request.to && request.from > request.to) {
     throw Error(ErrorKind::usage, "the stretch ends before it begins", "Swap --from and --to.");
@@ -81,7 +95,7 @@ SyncResult sync_providers(Ledger& ledger, const SyncRequest& request, const Sync
     throw Error(ErrorKind::usage, "--full cannot be limited to a stretch",
                 "Give --full, or --from and --to.");
   }
-  auto selected = sync::select_providers(ledger.config(), request.providers);
+  auto selected = select_providers(ledger.config(), request.providers);
   SyncResult result{.newly_covered = file_newly_covered(ledger)};
   for (ProviderConfig& provider : selected) {
     result.runs.push_back(sync_one(ledger, {std::move(provider), request}, hooks));

@@ -1,0 +1,132 @@
+#include "form/status.hpp"
+
+#include <fmt/core.h>
+
+#include "cli/invocation.hpp"
+#include "cli/output.hpp"
+#include "core/json.hpp"
+#include "core/text.hpp"
+
+namespace dmarc::cli {
+namespace {
+
+constexpr std::size_t kCheckpointWidth = 28;
+
+std::string ago(std::optional<Time> time) {
+  return time ? format_duration(now() - *time) + " ago" : "never";
+}
+
+std::string state_of(const ProviderStatus& provider) {
+  if (provider.failing) return "FAILING";
+  if (provider.overdue) return "OVERDUE";
+  return provider.running ? "running" : "ok";
+}
+
+std::string checkpoint_of(const ProviderStatus& provider) {
+  if (!provider.checkpoint_age) return "-";
+  return fmt::format("{} ({} old)", shorten(provider.checkpoint, kCheckpointWidth),
+                     format_duration(*provider.checkpoint_age));
+}
+
+std::string backlog_note(const Backlog& backlog) {
+  std::string note = fmt::format("A listing is under way: {} read", counted(backlog.done, "item"));
+  if (backlog.remaining) note += fmt::format(", {} to go", group_digits(*backlog.remaining));
+  if (backlog.time_left) note += fmt::format(", about {} left", format_duration(*backlog.time_left));
+  return note + '.';
+}
+
+std::vector<std::string> notes_on(const ProviderStatus& provider) {
+  std::vector<std::string> notes;
+  const auto& run = provider.last_run;
+  if (provider.failing && !run->error.empty()) {
+    notes.push_back(fmt::format("Run {}: {}. {}", run->id.value, run->error, run->remedy));
+  }
+  if (run && run->outcome == RunOutcome::interrupted) {
+    notes.push_back(
+        fmt::format("Run {} was interrupted. The next goes on from its last page.", run->id.value));
+  }
+  if (provider.overdue)
+    notes.emplace_back("It has not run when it should. Schedule `sync`, or run `sync --follow`.");
+  if (provider.wait_until)
+    notes.push_back("It asked us to wait until " + format_time(*provider.wait_until) + '.');
+  if (provider.backlog) notes.push_back(backlog_note(*provider.backlog));
+  if (provider.owed > 0) {
+    const auto oldest = provider.oldest_unprocessed;
+    notes.push_back(fmt::format("It owes {}{}. See `owed list`.", counted(provider.owed, "item"),
+                                oldest ? ", the oldest of " + format_time(*oldest) : ""));
+  }
+  if (provider.recommended_overlap) {
+    notes.push_back(fmt::format("Reconciliation found {} up to {} late. Set overlap = \"{}\".",
+                                counted(provider.late_items, "item"), format_duration(*provider.latest_miss),
+                                format_duration(*provider.recommended_overlap)));
+  }
+  return notes;
+}
+
+void print_section(const Table& table) {
+  if (table.empty()) return;
+  print_line();
+  table.print();
+}
+
+void print_providers(const std::vector<ProviderStatus>& providers) {
+  Table table({"PROVIDER", "STATE", "LAST SUCCESS", "COMPLETE UNTIL", "CHECKPOINT", "NEXT RUN"});
+  Table notes({"", ""});
+  for (const ProviderStatus& provider : providers) {
+    table.add({provider.provider, state_of(provider), ago(provider.last_success),
+               provider.complete_until ? format_time(*provider.complete_until) : "-", checkpoint_of(provider),
+               provider.next_run > now() ? "in " + format_duration(provider.next_run - now()) : "now"});
+    for (std::string& note : notes_on(provider)) notes.add({provider.provider + ':', std::move(note)});
+  }
+  table.print("No provider is configured.");
+  print_section(notes);
+}
+
+void print_findings(const Status& status) {
+  Table quarantine({">QUARANTINED", "REASON", "DOMAIN"});
+  for (const QuarantineGroup& group : status.quarantine) {
+    quarantine.add({group_digits(group.parts), std::string(name_of(group.reason)), group.domain});
+  }
+  print_section(quarantine);
+  Table domains({"SILENT DOMAIN", "TENANT", "LAST REPORT"});
+  for (const Silence& silence : status.silent_domains) {
+    domains.add({silence.domain, silence.tenant, format_day(silence.last_day)});
+  }
+  print_section(domains);
+  Table reporters({"SILENT REPORTER", "LAST REPORT"});
+  for (const Silence& silence : status.silent_reporters) {
+    reporters.add({silence.reporter, format_day(silence.last_day)});
+  }
+  print_section(reporters);
+  Table novelties({"FIRST SEEN", ">REPORT", "REPORTER", "UNKNOWN TO THE PARSER"});
+  for (const NoveltySeen& novelty : status.novelties) {
+    novelties.add({format_day(day_of(novelty.seen_at)), std::to_string(novelty.version.value),
+                   novelty.reporter, novelty.path + (novelty.value.empty() ? "" : " = " + novelty.value)});
+  }
+  print_section(novelties);
+}
+
+Exit show(Invocation& invocation) {
+  const Status status = read_status(invocation.ledger());
+  if (invocation.json()) {
+    print_json(status);
+  } else {
+    print_providers(status.providers);
+    print_findings(status);
+    print_line();
+    print_line(fmt::format("{}. Open conflicts: {}. In quarantine: {}. Stale summaries: {}.",
+                           status.healthy ? "Healthy" : "UNHEALTHY", group_digits(status.open_conflicts),
+                           group_digits(status.quarantined), group_digits(status.stale_summaries)));
+  }
+  return invocation.has("--check") && !status.healthy ? Exit::failed : Exit::done;
+}
+
+const Commands kCommands([] {
+  return std::vector<Command>{{"status",
+                               "Show how collection stands, and what needs a person",
+                               {{"--check", "", "Exit with 1 if a provider is failing or overdue"}},
+                               show}};
+});
+
+}  // namespace
+}  // namespace dmarc::cli
