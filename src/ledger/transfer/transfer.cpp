@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "core/glib.hpp"
+#include "dmarc/care.hpp"
 #include "ledger/store/write.hpp"
 #include "ledger/transfer/draft_file.hpp"
 #include "ledger/transfer/tables.hpp"
@@ -23,8 +24,19 @@ void require_empty(sql::Database& target, const std::string& name) {
   }
 }
 
+// Run on the snapshot that is copied. The copy equals it row for row, so this speaks for both, and a damaged
+// ledger never takes the place of a sound backup.
+void require_sound(Ledger& ledger) {
+  const Verification found = verify(ledger);
+  if (found.ok()) return;
+  throw Error(ErrorKind::storage,
+              fmt::format("the ledger is damaged ({}: {}), so no copy was made", found.damage.front().thing,
+                          found.damage.front().problem),
+              "`verify` names all the damage and what to do. --no-verify copies the ledger as it is.");
+}
+
 LedgerCopy copy_into(Ledger& ledger, sql::Database& target, const std::string& name,
-                     [[maybe_unused]] const CopyOptions& options) {
+                     const CopyOptions& options) {
   require_empty(target, name);  // before a write could change a stranger's file, or wait for its lock
   sql::Transaction filling(target, sql::Access::write);
   require_empty(target, name);
@@ -33,6 +45,7 @@ LedgerCopy copy_into(Ledger& ledger, sql::Database& target, const std::string& n
   {
     const ledger::Read snapshot(ledger);
     writes = writes_so_far(ledger);
+    if (options.verify) require_sound(ledger);
     copy = ledger::copy_tables(ledger.database(), target);
   }
   copy.target = name;
