@@ -31,17 +31,29 @@ int bind_one(sqlite3_stmt* statement, int index, const Value& value, sqlite3_des
   return sqlite3_bind_null(statement, index);
 }
 
+// A failed COMMIT leaves its errno only on the file concerned: the database or its log.
+bool out_of_space(sqlite3* connection) {
+  const auto means_full = [](int code) { return code == ENOSPC || code == EDQUOT || code == EFBIG; };
+  for (const int which : {SQLITE_FCNTL_FILE_POINTER, SQLITE_FCNTL_JOURNAL_POINTER}) {
+    sqlite3_file* file = nullptr;
+    int code = 0;
+    sqlite3_file_control(connection, "main", which, static_cast<void*>(&file));
+    if (file == nullptr || file->pMethods == nullptr || file->pMethods->xFileControl == nullptr) continue;
+    file->pMethods->xFileControl(file, SQLITE_FCNTL_LAST_ERRNO, &code);
+    if (means_full(code)) return true;
+  }
+  return means_full(sqlite3_system_errno(connection));
+}
+
 }  // namespace
 
 Error sqlite_error(sqlite3* connection) {
   const int code = sqlite3_errcode(connection);
-  const int system = sqlite3_system_errno(connection);
   const char* path = sqlite3_db_filename(connection, "main");
   const auto cause = [&](std::string_view what) {
     return fmt::format("database {}: {}", path == nullptr ? "" : path, what);
   };
-  if (code == SQLITE_FULL ||
-      (code == SQLITE_IOERR && (system == ENOSPC || system == EDQUOT || system == EFBIG))) {
+  if (code == SQLITE_FULL || (code == SQLITE_IOERR && out_of_space(connection))) {
     return {ErrorKind::storage, cause("the disk is full"),
             "Free some space and run the command again. All that was stored before is safe."};
   }
