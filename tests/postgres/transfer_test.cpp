@@ -28,7 +28,7 @@ void fill(Workspace& folder) {
   report.rows[0].count = 9;
   folder.import(report);
   folder.json({"conflicts", "decide", "1", "accept", "--reason", "corrected"});
-  folder.import("<feedback>\xff", {}, 3);
+  folder.import(samples::xml(report).substr(0, 600), {}, 3);
   folder.json({"tokens", "create", "--name", "dashboard", "--role", "viewer"});
 }
 
