@@ -86,7 +86,11 @@ Exit follow_schedule(Invocation& invocation) {
     throw Error(ErrorKind::usage, "--follow keeps its own schedule", "Leave out --full, --from and --to.");
   }
   const Signals signals;
-  invocation.ledger(Ledger::Open::or_create);
+  try {
+    const Ledger usable(invocation.config(), Ledger::Open::or_create);
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::unavailable) throw;  // the schedule waits for a server that is down
+  }
   follow_until(signals.stop(), invocation, invocation.texts("PROVIDER"));
   return Exit::done;
 }

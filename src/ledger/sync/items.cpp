@@ -9,6 +9,12 @@ namespace {
 constexpr sql::BulkInsert kItems{
     "items", "id, source_id, name_hash, name, arrived_at, size, version, delivery_id, has_report"};
 
+// One indexed number for both. Given an index on the two, PostgreSQL would use only the source's part while
+// its statistics do not know that source, and read all of its items for every page.
+std::int64_t key_of(SourceId source, ItemName name) {
+  return name.hash ^ source.value;
+}
+
 }  // namespace
 
 ItemName ItemName::of(std::string_view text) {
@@ -22,8 +28,8 @@ std::vector<std::optional<KnownItem>> find_items(sql::Database& database, Source
   sql::Integers hashes;
   std::unordered_multimap<std::int64_t, std::size_t> positions;
   for (const ItemName& name : names) {
-    positions.emplace(name.hash, hashes.size());
-    hashes.push_back(name.hash);
+    positions.emplace(key_of(source, name), hashes.size());
+    hashes.push_back(key_of(source, name));
   }
   std::ranges::sort(hashes);
   for (sql::Rows rows = database.query(
@@ -51,7 +57,7 @@ ItemId last_item_id(sql::Database& database) {
 }
 
 void insert_item(Write& write, SourceId source, ItemName name, const ItemRow& row) {
-  write.db().insert(kItems, row.id, source, name.hash, name.text, row.arrived_at, row.size,
+  write.db().insert(kItems, row.id, source, key_of(source, name), name.text, row.arrived_at, row.size,
                     sql::or_null(row.version), row.delivery, row.has_report);
 }
 

@@ -40,7 +40,7 @@ CREATE INDEX seen_items_by_source ON seen_items (source_id);
 CREATE TABLE items (
   id INTEGER PRIMARY KEY,
   source_id INTEGER NOT NULL,
-  name_hash INTEGER NOT NULL,
+  name_hash INTEGER NOT NULL,  -- of the source and the name
   name TEXT NOT NULL,          -- the provider's own id; empty once it is erased
   arrived_at INTEGER,          -- these three are as it was last listed
   size INTEGER,
@@ -49,7 +49,8 @@ CREATE TABLE items (
   has_report INTEGER NOT NULL,
   gone_at INTEGER
 );
-CREATE INDEX items_by_name ON items (source_id, name_hash);
+CREATE INDEX items_by_name ON items (name_hash);
+CREATE INDEX items_present ON items (source_id) WHERE gone_at IS NULL;
 
 -- Items whose present bytes are not stored: see ledger/sync/debts.hpp.
 CREATE TABLE debts (
