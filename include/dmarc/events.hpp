@@ -17,11 +17,6 @@ struct Event {
     ConflictClass kind = ConflictClass::changed;
     VersionId against;
   };
-  struct OfSummary {
-    SummaryId id;
-    Period period;
-    std::string domain;
-  };
 
   EventId id;       // the cursor
   std::string uid;  // also differs from every other ledger's
@@ -30,9 +25,9 @@ struct Event {
   std::string tenant;  // empty where it concerns none in particular
   std::string detail;  // a JSON object, or empty
   // What it speaks of, unless that has been erased. A conflict comes with its new version.
-  std::optional<Version> version;
+  std::optional<Version> version;  // its tenant is the event's; its state is today's
   std::optional<OfConflict> conflict;
-  std::optional<OfSummary> summary;
+  std::optional<SummaryId> summary;
 };
 
 // Empty fields match everything. With a tenant, events that have none are left out.

@@ -45,6 +45,9 @@ struct Sender {
   std::vector<SenderSource> sources;  // the few that failed most, then sent most
 };
 
+// The period of senders and domains, where none is given.
+inline constexpr int kRecentDays = 30;
+
 struct SenderQuery {
   std::string tenant;            // required
   std::string domain;            // empty: all of the tenant's
@@ -60,8 +63,14 @@ struct Lookups {
   std::int64_t unanswered = 0;  // asked again later
 };
 
-// Finds and stores the host names of the addresses in reports that have come to count since its last call.
-// Does nothing unless [lookup] has `reverse_dns = true`, or while another process is at it.
-Lookups look_up_sources(Ledger& ledger, const std::stop_token& stop = {});
+struct LookupOptions {
+  std::stop_token stop;
+  std::optional<Duration> at_most;  // the next call goes on from there
+  bool retry_now = false;           // those that got no answer, before they are due
+};
+
+// Finds and stores the host names of the addresses in the reports stored since its last call. Does nothing
+// unless [lookup] has `reverse_dns = true`, or while another process is at it.
+Lookups look_up_sources(Ledger& ledger, const LookupOptions& options = {});
 
 }  // namespace dmarc

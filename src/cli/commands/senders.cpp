@@ -1,0 +1,110 @@
+#include "dmarc/senders.hpp"
+
+#include <fmt/core.h>
+
+#include "cli/output.hpp"
+#include "core/json.hpp"
+#include "core/text.hpp"
+#include "form/senders.hpp"
+#include "render/template.hpp"
+
+namespace dmarc::cli {
+namespace {
+
+std::string policy_text(const std::optional<Policy>& policy) {
+  if (!policy) return "-";
+  return policy->p + (policy->pct.empty() || policy->pct == "100" ? "" : fmt::format(" {}%", policy->pct)) +
+         (policy->testing == "y" ? " (test)" : "");
+}
+
+Exit domains(Invocation& invocation) {
+  const DomainQuery query{.tenant = invocation.tenant_filter(),
+                          .search = invocation.text("--search"),
+                          .period = invocation.period(),
+                          .order = invocation.choice<DomainOrder>("--sort").value_or(DomainOrder::domain),
+                          .descending = invocation.has("--descending"),
+                          .offset = invocation.number("--offset").value_or(0),
+                          .limit = invocation.number("--limit")};
+  const DomainList list = list_domains(invocation.ledger(), query);
+  if (invocation.json()) {
+    print_json_array(list.domains);
+    return Exit::done;
+  }
+  Table table({"DOMAIN", "TENANT", "POLICY", "LAST REPORT", ">MESSAGES", ">PASSED", ">FAILED: APPROVED",
+               ">UNKNOWN", "VERDICT"});
+  for (const DomainStanding& one : list.domains) {
+    table.add({one.domain, one.tenant, policy_text(one.policy), one.last_report ? format_day(*one.last_report) : "-",
+               group_digits(one.messages), render::percent(one.passed, one.messages),
+               group_digits(one.approved_failed), group_digits(one.unknown_failed()), one.advice()});
+  }
+  table.print("No domains.");
+  if (!table.empty()) print_line(fmt::format("Figures are of {}. `senders list` names the senders.", list.period.name()));
+  return Exit::done;
+}
+
+std::string sources_text(const Sender& sender) {
+  const SenderSource& first = sender.sources.front();
+  std::vector<std::string> words{first.address, first.host, first.network, first.country};
+  std::erase(words, "");
+  if (sender.addresses > 1) words.push_back(fmt::format("and {} more", group_digits(sender.addresses - 1)));
+  return join(words, " ");
+}
+
+Exit list(Invocation& invocation) {
+  Ledger& ledger = invocation.ledger();
+  const auto senders = list_senders(
+      ledger, {resolve_tenant(ledger, invocation.text("--tenant")), invocation.text("--domain"), invocation.period()});
+  if (invocation.json()) {
+    print_json_array(senders);
+    return Exit::done;
+  }
+  Table table({"SENDER", "KNOWN BY", "APPROVED", ">MESSAGES", ">FAILED", ">FORWARDED", "FROM"});
+  for (const Sender& sender : senders) {
+    table.add({sender.name.empty() ? "(unknown)" : sender.name,
+               sender.name.empty() ? "" : std::string(name_of(sender.basis)), sender.approved ? "yes" : "",
+               group_digits(sender.messages), group_digits(sender.messages - sender.passed),
+               group_digits(sender.forwarded), sources_text(sender)});
+  }
+  table.print("No mail was reported in this period.");
+  return Exit::done;
+}
+
+Exit look_up(Invocation& invocation) {
+  if (!invocation.config()->lookup.flag_or("reverse_dns", false)) {
+    throw Error(ErrorKind::config, "reverse DNS is switched off", "Add `reverse_dns = true` under [lookup].");
+  }
+  const Lookups lookups = look_up_sources(invocation.ledger(), {.retry_now = true});
+  if (invocation.json()) {
+    print_json(lookups);
+  } else {
+    print_line(fmt::format("Lookups: {} made, {} found a name, {} got no answer", group_digits(lookups.asked),
+                           group_digits(lookups.named), group_digits(lookups.unanswered)));
+  }
+  return Exit::done;
+}
+
+const Commands kCommands([] {
+  const Option period{"--period", "P", "These UTC days instead of the last 30: 2026-11, last-month"};
+  return std::vector<Command>{
+      {"domains", "See how far each domain is from p=reject"},
+      {"domains list",
+       "List domains with their policy, volume, failing mail and readiness",
+       {{"--tenant", "T", "Only this tenant's"},
+        {"--search", "TEXT", "Only with this in their name"},
+        period,
+        {.name = "--sort", .value = "BY", .help = "The order", .choices = choices_of<DomainOrder>()},
+        {"--descending", "", "The largest first"},
+        {"--limit", "N", "At most this many"},
+        {"--offset", "N", "Skip this many"}},
+       domains},
+      {"senders", "See who sends mail in a tenant's name"},
+      {"senders list",
+       "List a tenant's senders by name, the largest first",
+       {{"--tenant", "T", "Needed where there are several"}, {"--domain", "D", "Only this policy domain's"}, period},
+       list},
+      {"senders lookup", "Find the host names of new source addresses now, as `sync` does", {}, look_up},
+  };
+});
+
+}  // namespace
+}  // namespace dmarc::cli

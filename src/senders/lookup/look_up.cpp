@@ -1,0 +1,86 @@
+#include <algorithm>
+
+#include "dmarc/senders.hpp"
+#include "ledger/events/cursors.hpp"
+#include "ledger/senders/hosts.hpp"
+#include "senders/lookup/reverse_dns.hpp"
+
+namespace dmarc {
+namespace {
+
+using ledger::Host;
+
+constexpr std::string_view kCursor = "reverse-dns";
+constexpr std::ptrdiff_t kAtOnce = 64;
+constexpr Duration kFresh = std::chrono::days{30};
+constexpr Duration kFirstRetry = std::chrono::hours{1};
+constexpr std::int64_t kMostFailures = 8;  // about ten days; some zones never answer
+
+class LookupRun {
+ public:
+  LookupRun(Ledger& ledger, const LookupOptions& options)
+      : ledger_(ledger), options_(options), started_(now()) {}
+
+  Lookups run() && {
+    sql::Database& database = ledger_.database();
+    if (!ask(ledger::unanswered_hosts(database, options_.retry_now ? Time::max() : now()))) return done_;
+    for (VersionId last{ledger::read_cursor(database, kCursor)};;) {
+      const VersionId before = last;
+      const auto addresses = ledger::addresses_after(database, last);
+      auto hosts = ledger::load_hosts(database, {addresses.begin(), addresses.end()});
+      std::erase_if(hosts, [time = now()](const Host& host) { return host.due_at > time; });
+      if (last == before || !ask(hosts)) return done_;
+      ledger::Write write(ledger_);
+      ledger::move_cursor(write, kCursor, last.value);
+      write.commit();
+    }
+  }
+
+ private:
+  // False if the time ran out first.
+  bool ask(const std::vector<Host>& hosts) {
+    for (auto first = hosts.begin(); first != hosts.end();) {
+      if (options_.at_most && now() - started_ >= *options_.at_most) return false;
+      const auto last = first + std::min(kAtOnce, hosts.end() - first);
+      ask_together({first, last});
+      first = last;
+    }
+    return !options_.stop.stop_requested();
+  }
+
+  void ask_together(std::vector<Host> hosts) {
+    std::vector<Address> addresses;
+    addresses.reserve(hosts.size());
+    for (const Host& host : hosts) addresses.push_back(Address::parse(host.address).value_or(Address{}));
+    const auto answers = senders::confirmed_hosts(ledger_.config().lookup, addresses, options_.stop);
+    for (std::size_t index = 0; index < hosts.size(); ++index) note(hosts[index], answers[index]);
+    ledger::Write write(ledger_);
+    ledger::store_hosts(write, hosts);
+    write.commit();
+  }
+
+  // Without an answer, the name that it had stays.
+  void note(Host& host, const std::optional<std::string>& answer) {
+    ++done_.asked;
+    done_.unanswered += answer ? 0 : 1;
+    done_.named += answer && !answer->empty() ? 1 : 0;
+    host.name = answer.value_or(host.name);
+    host.failures = answer || host.failures >= kMostFailures ? 0 : host.failures + 1;
+    host.due_at = now() + (host.failures == 0 ? kFresh : kFirstRetry * (1 << (host.failures - 1)));
+  }
+
+  Ledger& ledger_;
+  const LookupOptions& options_;
+  Time started_;
+  Lookups done_;
+};
+
+}  // namespace
+
+Lookups look_up_sources(Ledger& ledger, const LookupOptions& options) {
+  if (!ledger.config().lookup.flag_or("reverse_dns", false)) return {};
+  const auto lock = ledger.database().try_lock(kCursor);
+  return lock ? LookupRun(ledger, options).run() : Lookups{};
+}
+
+}  // namespace dmarc
