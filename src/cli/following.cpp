@@ -8,6 +8,7 @@
 
 #include "core/log.hpp"
 #include "dmarc/names.hpp"
+#include "dmarc/notify.hpp"
 
 namespace dmarc::cli {
 namespace {
@@ -65,7 +66,7 @@ void log_problem(const Problem& problem) {
 
 void follow_until(const std::stop_token& stop, Invocation& invocation, std::vector<std::string> providers,
                   const std::function<void(std::shared_ptr<const Config>)>& reloaded) {
-  FollowOptions options{.providers = std::move(providers)};
+  FollowOptions options{.providers = std::move(providers), .background = follow_up_tasks()};
   options.reload = [&]() -> std::shared_ptr<const Config> {
     if (!reload_wanted.exchange(false)) return nullptr;
     auto config = invocation.load_config();

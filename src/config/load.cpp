@@ -11,7 +11,9 @@
 #include "core/text.hpp"
 #include "dmarc/error.hpp"
 #include "dmarc/ledger.hpp"
+#include "notify/channel.hpp"
 #include "providers/provider.hpp"
+#include "senders/lookup/reverse_dns.hpp"
 
 namespace dmarc {
 namespace {
@@ -166,6 +168,8 @@ class Loader {
     for (Section& section : sections) {
       if (!section.kind.empty()) read_section(section);
     }
+    notifying::validate(config_);
+    senders::validate_lookup(config_.lookup);
     return std::move(config_);
   }
 

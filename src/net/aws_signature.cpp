@@ -1,24 +1,16 @@
 #include "net/aws_signature.hpp"
 
 #include <fmt/core.h>
-#include <openssl/hmac.h>
 
 #include <algorithm>
 
 #include "core/encoding.hpp"
+#include "core/hmac.hpp"
 #include "core/text.hpp"
 #include "dmarc/sha256.hpp"
 
 namespace dmarc::net {
 namespace {
-
-std::string hmac(std::string_view key, std::string_view text) {
-  Sha256 digest;
-  HMAC(EVP_sha256(), key.data(), static_cast<int>(key.size()),
-       reinterpret_cast<const unsigned char*>(text.data()), text.size(),
-       reinterpret_cast<unsigned char*>(digest.bytes.data()), nullptr);
-  return std::string(digest.view());
-}
 
 std::string sorted_query(const Url& url) {
   Fields parameters = url.parameters();
@@ -47,9 +39,9 @@ Fields sign_s3_get(const Url& url, const AwsKey& key, const std::string& region,
                                           join(names, ";"), no_payload);
   const std::string scope = fmt::format("{}/{}/s3/aws4_request", stamp.substr(0, 8), region);
   std::string signing_key = "AWS4" + key.secret;
-  for (const std::string_view step : split(scope, '/')) signing_key = hmac(signing_key, step);
-  const std::string signature =
-      hmac(signing_key, fmt::format("AWS4-HMAC-SHA256\n{}\n{}\n{}", stamp, scope, Sha256::of(request).hex()));
+  for (const std::string_view step : split(scope, '/')) signing_key = hmac_sha256(signing_key, step);
+  const std::string signature = hmac_sha256(
+      signing_key, fmt::format("AWS4-HMAC-SHA256\n{}\n{}\n{}", stamp, scope, Sha256::of(request).hex()));
   headers.emplace_back("Authorization",
                        fmt::format("AWS4-HMAC-SHA256 Credential={}/{}, SignedHeaders={}, Signature={}",
                                    key.id, scope, join(names, ";"), hex_encode(signature)));

@@ -65,7 +65,9 @@ bool looks_forwarded(const Evaluation& evaluation) {
            reason.type == "mailing_list" || reason.comment.text.starts_with("arc=pass");
   });
   // A signature survives forwarding; the path that SPF checks does not.
-  const auto spf_failed = [](const SpfResult& spf) { return spf.result == "fail" || spf.result == "softfail"; };
+  const auto spf_failed = [](const SpfResult& spf) {
+    return spf.result == "fail" || spf.result == "softfail";
+  };
   return receiver_says_so || (evaluation.dkim == "pass" && evaluation.spf != "pass" &&
                               std::ranges::any_of(evaluation.spf_results, spf_failed));
 }
@@ -99,8 +101,9 @@ bool is_approved(const Config& config, std::string_view tenant, const Identity& 
   const auto found = config.tenants.find(tenant);
   // Anyone can rent an address in a network.
   if (found == config.tenants.end() || sender.basis >= SenderBasis::network) return false;
-  return std::ranges::any_of(found->second.approved,
-                             [&](const std::string& name) { return equal_ignoring_case(trim(name), sender.name); });
+  return std::ranges::any_of(found->second.approved, [&](const std::string& name) {
+    return equal_ignoring_case(trim(name), sender.name);
+  });
 }
 
 bool approves_any(const Config& config, std::string_view tenant) {

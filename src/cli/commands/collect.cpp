@@ -6,6 +6,7 @@
 #include "core/json.hpp"
 #include "core/log.hpp"
 #include "core/text.hpp"
+#include "dmarc/notify.hpp"
 #include "form/runs.hpp"
 
 namespace dmarc::cli {
@@ -113,6 +114,8 @@ Exit sync_once(Invocation& invocation) {
   } else {
     print_runs(result);
   }
+  flush_output();
+  follow_up(invocation.ledger());
   return status;
 }
 

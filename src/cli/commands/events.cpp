@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "cli/invocation.hpp"
 #include "cli/output.hpp"
 #include "core/clock.hpp"
 #include "core/json.hpp"
@@ -34,13 +35,15 @@ std::int64_t read_to_end(Ledger& ledger, const EventFilter& filter, std::int64_t
 Exit events(Invocation& invocation) {
   Ledger& ledger = invocation.ledger();
   EventFilter filter{invocation.tenant_filter()};
-  for (const std::string& kind : invocation.texts("--kind")) filter.kinds.push_back(*from_name<EventKind>(kind));
+  for (const std::string& kind : invocation.texts("--kind"))
+    filter.kinds.push_back(*from_name<EventKind>(kind));
   std::int64_t after = invocation.number("--after").value_or(0);
   std::int64_t wanted = invocation.number("--limit").value_or(std::numeric_limits<std::int64_t>::max());
   if (const std::int64_t last = last_event(ledger).value; after > last) {
-    log::warning(fmt::format("the last event is {}, so cursor {} is of another ledger, or of this one before "
-                             "it was restored from a backup",
-                             last, after));
+    log::warning(
+        fmt::format("the last event is {}, so cursor {} is of another ledger, or of this one before "
+                    "it was restored from a backup",
+                    last, after));
   }
 
   const bool follow = invocation.has("--follow");
@@ -66,16 +69,18 @@ Exit events(Invocation& invocation) {
 }
 
 const Commands kCommands([] {
-  return std::vector<Command>{
-      {"events",
-       "List what happened, in order",
-       {{"--after", "CURSOR", "Start after the event with this id"},
-        {"--limit", "N", "At most this many"},
-        {"--tenant", "T", "Only this tenant's"},
-        {.name = "--kind", .value = "KIND", .help = "Only of this kind", .many = true,
-         .choices = choices_of<EventKind>()},
-        {"--follow", "", "Wait for more; with --json, print one object a line"}},
-       events}};
+  return std::vector<Command>{{"events",
+                               "List what happened, in order",
+                               {{"--after", "CURSOR", "Start after the event with this id"},
+                                {"--limit", "N", "At most this many"},
+                                {"--tenant", "T", "Only this tenant's"},
+                                {.name = "--kind",
+                                 .value = "KIND",
+                                 .help = "Only of this kind",
+                                 .many = true,
+                                 .choices = choices_of<EventKind>()},
+                                {"--follow", "", "Wait for more; with --json, print one object a line"}},
+                               events}};
 });
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "cli/invocation.hpp"
 #include "cli/output.hpp"
 #include "core/json.hpp"
 #include "core/text.hpp"
@@ -33,12 +34,14 @@ Exit domains(Invocation& invocation) {
   Table table({"DOMAIN", "TENANT", "POLICY", "LAST REPORT", ">MESSAGES", ">PASSED", ">FAILED: APPROVED",
                ">UNKNOWN", "VERDICT"});
   for (const DomainStanding& one : list.domains) {
-    table.add({one.domain, one.tenant, policy_text(one.policy), one.last_report ? format_day(*one.last_report) : "-",
-               group_digits(one.messages), render::percent(one.passed, one.messages),
-               group_digits(one.approved_failed), group_digits(one.unknown_failed()), one.advice()});
+    table.add({one.domain, one.tenant, policy_text(one.policy),
+               one.last_report ? format_day(*one.last_report) : "-", group_digits(one.messages),
+               render::percent(one.passed, one.messages), group_digits(one.approved_failed),
+               group_digits(one.unknown_failed()), one.advice()});
   }
   table.print("No domains.");
-  if (!table.empty()) print_line(fmt::format("Figures are of {}. `senders list` names the senders.", list.period.name()));
+  if (!table.empty())
+    print_line(fmt::format("Figures are of {}. `senders list` names the senders.", list.period.name()));
   return Exit::done;
 }
 
@@ -52,8 +55,8 @@ std::string sources_text(const Sender& sender) {
 
 Exit list(Invocation& invocation) {
   Ledger& ledger = invocation.ledger();
-  const auto senders = list_senders(
-      ledger, {resolve_tenant(ledger, invocation.text("--tenant")), invocation.text("--domain"), invocation.period()});
+  const auto senders = list_senders(ledger, {resolve_tenant(ledger, invocation.text("--tenant")),
+                                             invocation.text("--domain"), invocation.period()});
   if (invocation.json()) {
     print_json_array(senders);
     return Exit::done;
@@ -100,7 +103,9 @@ const Commands kCommands([] {
       {"senders", "See who sends mail in a tenant's name"},
       {"senders list",
        "List a tenant's senders by name, the largest first",
-       {{"--tenant", "T", "Needed where there are several"}, {"--domain", "D", "Only this policy domain's"}, period},
+       {{"--tenant", "T", "Needed where there are several"},
+        {"--domain", "D", "Only this policy domain's"},
+        period},
        list},
       {"senders lookup", "Find the host names of new source addresses now, as `sync` does", {}, look_up},
   };

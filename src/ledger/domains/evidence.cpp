@@ -86,8 +86,8 @@ void Evidence::weigh_senders(const std::string& domain, Signals& signals, std::v
       }
     }
     Signal& signal = signals.try_emplace("sender " + sender, Signal{kPassing}).first->second;
-    const auto since =
-        signal.follow(readings, [](const std::string& value) { return value == kFailing ? 1 : kDaysToRecover; });
+    const auto since = signal.follow(
+        readings, [](const std::string& value) { return value == kFailing ? 1 : kDaysToRecover; });
     if (!since || signal.value != kFailing) continue;
     Json detail;
     put(detail, "domain", domain, "sender", sender, "day", *since, "messages", days.at(*since).messages,

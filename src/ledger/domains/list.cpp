@@ -48,8 +48,10 @@ std::vector<Row> known_domains(Ledger& ledger, const DomainQuery& query) {
   }
   const Day tomorrow = day_of(now()) + std::chrono::days{1};
   auto current = by_name.end();
-  for (auto rows = ledger::Where().equal("tenant", query.tenant).query(
-           ledger.database(), "SELECT domain, tenant, last_day, reports, last_version FROM streams");
+  for (auto rows = ledger::Where()
+                       .equal("tenant", query.tenant)
+                       .query(ledger.database(),
+                              "SELECT domain, tenant, last_day, reports, last_version FROM streams");
        rows.next();) {
     const auto domain = rows.get<std::string_view>();
     const auto tenant = rows.get<std::string_view>();
@@ -81,7 +83,8 @@ void add_volumes(sql::Database& database, Rows wanted, Period period) {
   constexpr std::chrono::days kLongestSought{400};
   RowIndex index(wanted);
   const auto add = [&](const ledger::Where& where) {
-    for (auto rows = where.query(database, "SELECT tenant, domain, reports, messages, passed FROM day_totals");
+    for (auto rows =
+             where.query(database, "SELECT tenant, domain, reports, messages, passed FROM day_totals");
          rows.next();) {
       Row* row = index.read(rows);
       if (row == nullptr) continue;
@@ -101,7 +104,8 @@ void add_volumes(sql::Database& database, Rows wanted, Period period) {
   for (Day day = period.first; day <= period.last; day += std::chrono::days{1}) {
     days.push_back(day.time_since_epoch().count());
   }
-  for (const std::string_view tenant : tenants) add(ledger::Where().add("day IN (?*) AND tenant = ?", days, tenant));
+  for (const std::string_view tenant : tenants)
+    add(ledger::Where().add("day IN (?*) AND tenant = ?", days, tenant));
 }
 
 void add_policies(sql::Database& database, Rows wanted) {
@@ -123,7 +127,8 @@ void add_policies(sql::Database& database, Rows wanted) {
 void add_verdicts(Ledger& ledger, Rows wanted, Period period) {
   std::map<std::string, std::map<std::string, Row*>> failing;  // by tenant and domain
   for (Row& row : wanted) {
-    if (row.failed() > 0 && senders::approves_any(ledger.config(), row.tenant)) failing[row.tenant][row.domain] = &row;
+    if (row.failed() > 0 && senders::approves_any(ledger.config(), row.tenant))
+      failing[row.tenant][row.domain] = &row;
   }
   ledger::SenderNames names(ledger);
   for (auto& entry : failing) {
@@ -134,11 +139,13 @@ void add_verdicts(Ledger& ledger, Rows wanted, Period period) {
       names.identify_each(report, ledger::SenderNames::Records::failed,
                           [&](const Record& record, const senders::Identity& sender) {
                             if (!senders::is_approved(ledger.config(), row.tenant, sender)) return;
-                            row.approved_failed = std::min(capped_add(row.approved_failed, record.count), row.failed());
+                            row.approved_failed =
+                                std::min(capped_add(row.approved_failed, record.count), row.failed());
                           });
     });
   }
-  for (Row& row : wanted) row.readiness = ledger::judge(row, senders::approves_any(ledger.config(), row.tenant));
+  for (Row& row : wanted)
+    row.readiness = ledger::judge(row, senders::approves_any(ledger.config(), row.tenant));
 }
 
 std::partial_ordering compare(const Row& left, const Row& right, DomainOrder order) {
@@ -186,7 +193,8 @@ DomainList list_domains(Ledger& ledger, const DomainQuery& query) {
   order.reserve(all.size());
   for (Row& row : all) order.push_back(&row);
   std::ranges::stable_sort(order, [&](const Row* left, const Row* right) {
-    return std::is_lt(query.descending ? compare(*right, *left, query.order) : compare(*left, *right, query.order));
+    return std::is_lt(query.descending ? compare(*right, *left, query.order)
+                                       : compare(*left, *right, query.order));
   });
   std::vector<Row> page;
   for (std::int64_t at = std::max<std::int64_t>(query.offset, 0);

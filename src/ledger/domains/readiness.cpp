@@ -46,7 +46,8 @@ std::string DomainStanding::advice() const {
     case Readiness::no_reports:
       return "No reports. Check the rua address in its DMARC record.";
     case Readiness::fix_senders:
-      return fmt::format("Fix approved senders first: {} of theirs failed.", counted(approved_failed, "message"));
+      return fmt::format("Fix approved senders first: {} of theirs failed.",
+                         counted(approved_failed, "message"));
     case Readiness::review_senders:
       return fmt::format("Check who sent the {} that failed. If none of them is yours, it is safe to reject.",
                          counted(unknown_failed(), "message"));

@@ -43,18 +43,19 @@ std::map<std::string, CountedScope> touched_since(sql::Database& database, Event
   return scopes;
 }
 
-std::map<std::string, ledger::Evidence> gather(Ledger& ledger, CountedScope scope, ledger::SenderNames& names) {
+std::map<std::string, ledger::Evidence> gather(Ledger& ledger, CountedScope scope,
+                                               ledger::SenderNames& names) {
   scope.with_records = senders::approves_any(ledger.config(), scope.tenant);
   std::map<std::string, ledger::Evidence> by_domain;
   ledger::for_each_counted(ledger.database(), scope, [&](const Version& version, const Report& report) {
     ledger::Evidence& evidence = by_domain[version.domain];
     evidence.add_policy(version, report.policy);
-    names.identify_each(report, ledger::SenderNames::Records::all,
-                        [&](const Record& record, const senders::Identity& sender) {
-                          if (sender.forwarded || !senders::is_approved(ledger.config(), scope.tenant, sender)) return;
-                          evidence.add_mail(version.day, sender.name, record.count,
-                                            report.evaluation_of(record).passed());
-                        });
+    names.identify_each(
+        report, ledger::SenderNames::Records::all,
+        [&](const Record& record, const senders::Identity& sender) {
+          if (sender.forwarded || !senders::is_approved(ledger.config(), scope.tenant, sender)) return;
+          evidence.add_mail(version.day, sender.name, record.count, report.evaluation_of(record).passed());
+        });
   });
   return by_domain;
 }
@@ -104,7 +105,8 @@ void watch_domains(Ledger& ledger, const std::stop_token& stop) {
 
   ledger::Write write(ledger);
   // An erased tenant must not come back. The next call looks again.
-  if (database.value<EventId>("SELECT id FROM events WHERE id > ? AND kind = 'tenant-erased' LIMIT 1", end)) return;
+  if (database.value<EventId>("SELECT id FROM events WHERE id > ? AND kind = 'tenant-erased' LIMIT 1", end))
+    return;
   for (const Finding& finding : findings) {
     for (const auto& [name, signal] : finding.changed) {
       database.insert(kSignals, finding.tenant, finding.domain, name, signal.value, signal.day);

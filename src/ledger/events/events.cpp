@@ -6,7 +6,6 @@
 #include <map>
 
 #include "core/text.hpp"
-#include "ledger/events/identity.hpp"
 #include "ledger/store/versions.hpp"
 
 namespace dmarc {
@@ -56,8 +55,8 @@ class Subjects {
   void attach_conflicts(sql::Database& database, std::vector<Event>& events) {
     if (conflicts_.empty()) return;
     std::map<ConflictId, std::pair<Event::OfConflict, VersionId>> found;
-    for (auto rows = database.query("SELECT id, class, against_id, version_id FROM conflicts WHERE id IN (?*)",
-                                    ids_in(conflicts_));
+    for (auto rows = database.query(
+             "SELECT id, class, against_id, version_id FROM conflicts WHERE id IN (?*)", ids_in(conflicts_));
          rows.next();) {
       Event::OfConflict conflict;
       rows.read(conflict.id, conflict.kind, conflict.against);
@@ -76,10 +75,6 @@ class Subjects {
 
 }  // namespace
 
-std::string ledger::unique_name(sql::Database& database) {
-  return database.value<std::string>("SELECT identity FROM ledger").value_or("");
-}
-
 std::vector<Event> list_events(Ledger& ledger, const EventFilter& filter, const Paging& paging) {
   const ledger::Read snapshot(ledger);
   sql::Database& database = ledger.database();
@@ -91,11 +86,11 @@ std::vector<Event> list_events(Ledger& ledger, const EventFilter& filter, const 
     for (const EventKind kind : filter.kinds) kinds.push_back(fmt::format("'{}'", name_of(kind)));
     where.add(fmt::format("kind IN ({})", join(kinds, ", ")));
   }
-  const std::string identity = ledger::unique_name(database);
+  const std::string identity = database.value<std::string>("SELECT identity FROM ledger").value_or("");
   std::vector<Event> events;
   Subjects subjects;
-  for (auto rows =
-           where.page("id", paging).query(database, "SELECT id, at, kind, tenant, detail, subject FROM events");
+  for (auto rows = where.page("id", paging)
+                       .query(database, "SELECT id, at, kind, tenant, detail, subject FROM events");
        rows.next();) {
     Event& event = events.emplace_back();
     rows.read(event.id, event.at, event.kind, event.tenant, event.detail);

@@ -133,7 +133,8 @@ class LineWriter {
                            out_ += heading_;
                            add_source(cells, record, sender, names_.facts(record.source_ip));
                            out_.append(evaluations_[record.evaluation]).append(provenance_);
-                           cells.flag("source_approved", senders::is_approved(config_, version.tenant, sender))
+                           cells
+                               .flag("source_approved", senders::is_approved(config_, version.tenant, sender))
                                .flag("likely_forwarded", sender.forwarded)
                                .end_line();
                            if (out_.size() >= kChunkBytes) flush();
@@ -166,17 +167,18 @@ Exported export_records(Ledger& ledger, ReportFilter filter, ExportFormat format
   if (format == ExportFormat::csv) lines.add(Spelling::csv_header, version, report);
 
   Exported exported;
-  ledger::select_versions(ledger, filter, {}, fmt::format("{}, c.heading, c.evaluations", ledger::kVersionColumns),
-                          "LEFT JOIN contents c ON c.version_id = v.id", [&](sql::Rows& rows) {
-                            ledger::read_version(rows, version);
-                            const auto heading = rows.get<std::optional<std::string_view>>();
-                            ++(heading ? exported.reports : exported.pruned);
-                            if (!heading) return;
-                            ledger::decode_heading(version, *heading, report);
-                            ledger::decode_evaluations(version.domain, rows.get<std::string_view>(), report);
-                            exported.records += std::ssize(report.records);
-                            lines.add(format == ExportFormat::csv ? Spelling::csv : Spelling::json, version, report);
-                          });
+  ledger::select_versions(
+      ledger, filter, {}, fmt::format("{}, c.heading, c.evaluations", ledger::kVersionColumns),
+      "LEFT JOIN contents c ON c.version_id = v.id", [&](sql::Rows& rows) {
+        ledger::read_version(rows, version);
+        const auto heading = rows.get<std::optional<std::string_view>>();
+        ++(heading ? exported.reports : exported.pruned);
+        if (!heading) return;
+        ledger::decode_heading(version, *heading, report);
+        ledger::decode_evaluations(version.domain, rows.get<std::string_view>(), report);
+        exported.records += std::ssize(report.records);
+        lines.add(format == ExportFormat::csv ? Spelling::csv : Spelling::json, version, report);
+      });
   lines.flush();
   return exported;
 }

@@ -22,11 +22,11 @@ struct Found {
 void for_each_counted(sql::Database& database, const CountedScope& scope,
                       const std::function<void(const Version&, const Report&)>& visit) {
   std::map<VersionId, Found> found;
-  for (auto rows = database.query(
-           fmt::format("SELECT domain, id, day, reporter FROM versions "
-                       "WHERE tenant = ? AND day BETWEEN ? AND ? AND state = 'counted'{}",
-                       scope.only_with_failures ? " AND passed < messages" : ""),
-           scope.tenant, scope.period.first, scope.period.last);
+  for (auto rows =
+           database.query(fmt::format("SELECT domain, id, day, reporter FROM versions "
+                                      "WHERE tenant = ? AND day BETWEEN ? AND ? AND state = 'counted'{}",
+                                      scope.only_with_failures ? " AND passed < messages" : ""),
+                          scope.tenant, scope.period.first, scope.period.last);
        rows.next();) {
     const auto domain = rows.get<std::string_view>();
     if (!scope.domains.empty() && !scope.domains.contains(domain)) continue;
@@ -34,9 +34,9 @@ void for_each_counted(sql::Database& database, const CountedScope& scope,
     rows.read(one.day, one.reporter);
   }
 
-  const std::string select = fmt::format("SELECT version_id{}{} FROM contents WHERE version_id IN (?*)",
-                                         scope.with_heading ? ", heading" : "",
-                                         scope.with_records ? ", evaluations" : "");
+  const std::string select =
+      fmt::format("SELECT version_id{}{} FROM contents WHERE version_id IN (?*)",
+                  scope.with_heading ? ", heading" : "", scope.with_records ? ", evaluations" : "");
   Version version;
   Report report;
   for (auto next = found.begin(); next != found.end();) {

@@ -9,9 +9,10 @@
 namespace dmarc::ledger {
 namespace {
 
-constexpr sql::BulkInsert kHosts{"hosts", "id, address, host, failures, due_at",
-                                 "ON CONFLICT (id) DO UPDATE SET address = excluded.address, "
-                                 "host = excluded.host, failures = excluded.failures, due_at = excluded.due_at"};
+constexpr sql::BulkInsert kHosts{
+    "hosts", "id, address, host, failures, due_at",
+    "ON CONFLICT (id) DO UPDATE SET address = excluded.address, "
+    "host = excluded.host, failures = excluded.failures, due_at = excluded.due_at"};
 
 std::int64_t id_of(std::string_view address) {
   return Sha256::of(address).prefix();
@@ -38,8 +39,8 @@ std::vector<Host> load_hosts(sql::Database& database, const std::vector<std::str
     hosts.push_back({.address = std::string(address)});
     ids.push_back(id_of(address));
   }
-  for (Host& stored :
-       read_hosts(database.query("SELECT address, host, failures, due_at FROM hosts WHERE id IN (?*)", ids))) {
+  for (Host& stored : read_hosts(
+           database.query("SELECT address, host, failures, due_at FROM hosts WHERE id IN (?*)", ids))) {
     const auto position = positions.find(stored.address);
     if (position != positions.end()) hosts[position->second] = std::move(stored);
   }
@@ -47,10 +48,10 @@ std::vector<Host> load_hosts(sql::Database& database, const std::vector<std::str
 }
 
 std::vector<Host> unanswered_hosts(sql::Database& database, Time due_by) {
-  return read_hosts(database.query(
-      "SELECT address, host, failures, due_at FROM hosts WHERE failures > 0 AND due_at <= ? "
-      "ORDER BY due_at LIMIT 10000",
-      due_by));
+  return read_hosts(
+      database.query("SELECT address, host, failures, due_at FROM hosts WHERE failures > 0 AND due_at <= ? "
+                     "ORDER BY due_at LIMIT 10000",
+                     due_by));
 }
 
 void store_hosts(Write& write, const std::vector<Host>& hosts) {

@@ -1,9 +1,8 @@
 #include "report/containers/mime.hpp"
 
 #include <fmt/core.h>
-#include <gmime/gmime.h>
 
-#include "core/glib.hpp"
+#include "core/gmime.hpp"
 #include "core/text.hpp"
 #include "report/containers/mail_text.hpp"
 #include "report/scan.hpp"
@@ -15,9 +14,6 @@ constexpr int kDeepestMultipart = 64;
 constexpr std::size_t kCopiesOfMail = 3;  // GMime's, and a part before and after decoding
 constexpr std::size_t kLongestFact = 500;
 constexpr std::size_t kLongestResults = 4000;
-
-template <class T>
-using Owned = Handle<T, g_object_unref>;
 
 std::string_view or_empty(const char* text) {
   return text == nullptr ? "" : text;
@@ -136,7 +132,7 @@ std::string decode_base64_body(std::string_view text) {
 }
 
 void Mail::parse(std::string_view text, Budget& budget, const std::function<void(const Mail&)>& use) {
-  [[maybe_unused]] static const bool ready = (g_mime_init(), true);
+  start_gmime();
   Hold hold(budget, kCopiesOfMail * text.size());
   const auto mended = mend_headers(text);
   if (mended) text = *mended;

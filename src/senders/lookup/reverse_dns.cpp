@@ -110,7 +110,8 @@ class Resolver {
     ares_options options{};
     options.tries = 2;
     options.timeout = static_cast<int>(
-        std::chrono::milliseconds(std::min(lookup.duration_or("timeout", Duration{2}), Duration{60})).count());
+        std::chrono::milliseconds(std::min(lookup.duration_or("timeout", Duration{2}), Duration{60}))
+            .count());
     options.sock_state_cb = [](void* sockets, ares_socket_t socket, int readable, int writable) {
       auto& wanted = *static_cast<Sockets*>(sockets);
       wanted[socket] = static_cast<short>((readable != 0 ? POLLIN : 0) | (writable != 0 ? POLLOUT : 0));
@@ -122,12 +123,14 @@ class Resolver {
         ares_init_options(&opened, &options, ARES_OPT_TRIES | ARES_OPT_TIMEOUTMS | ARES_OPT_SOCK_STATE_CB);
     channel_.reset(opened);
     if (status != ARES_SUCCESS) {
-      throw Error(ErrorKind::unavailable, fmt::format("cannot set up DNS lookups: {}", ares_strerror(status)));
+      throw Error(ErrorKind::unavailable,
+                  fmt::format("cannot set up DNS lookups: {}", ares_strerror(status)));
     }
     if (!lookup.has("dns_server")) return;
     const std::string server = lookup.text("dns_server");
     if (server.empty() || ares_set_servers_ports_csv(opened, server.c_str()) != ARES_SUCCESS) {
-      lookup.fail("dns_server", "is not an address", R"(Write it like "192.0.2.53" or "[2001:db8::53]:5353".)");
+      lookup.fail("dns_server", "is not an address",
+                  R"(Write it like "192.0.2.53" or "[2001:db8::53]:5353".)");
     }
   }
 

@@ -1,0 +1,64 @@
+#include "notify/webhook.hpp"
+
+#include <fmt/core.h>
+
+#include "core/encoding.hpp"
+#include "core/hmac.hpp"
+#include "core/json.hpp"
+#include "core/secrets.hpp"
+#include "form/events.hpp"
+#include "net/http.hpp"
+
+namespace dmarc::notifying {
+namespace {
+
+constexpr Duration kTimeout{30};
+constexpr std::string_view kEncodedSecret = "whsec_";
+constexpr std::size_t kShortestSecretPath = 16;
+
+std::string signing_key(const Settings& channel) {
+  const std::string secret = channel.secret("secret");
+  const auto key =
+      secret.starts_with(kEncodedSecret) ? base64_decode(secret.substr(kEncodedSecret.size())) : secret;
+  if (!key || key->empty()) {
+    channel.fail("secret", "is of no use", "Write some random text, or whsec_ followed by Base64.");
+  }
+  return *key;
+}
+
+std::string body_of(const Digest& digest, const std::string& text) {
+  Json counts = Json::object();
+  for (const auto& [kind, count] : digest.counts) counts[std::string(name_of(kind))] = count;
+  Json body;
+  put(body, "text", text, "id", digest.id, "after", digest.after, "until", digest.until, "counts", counts,
+      "omitted", digest.total() - std::ssize(digest.events), "events", digest.events);
+  return json_text(body);
+}
+
+}  // namespace
+
+void validate_webhook(const Settings& channel) {
+  net::check_written_url(channel, "url");
+}
+
+void post(const Settings& channel, const Digest& digest, const std::string& text,
+          const std::stop_token& stop) {
+  const net::Url url = net::configured_url(channel, "url");
+  // A chat hook's path is its password.
+  if (url.path.size() >= kShortestSecretPath) remember_secret(url.path.substr(1));
+  const std::string body = body_of(digest, text);
+  const std::string timestamp = std::to_string(to_epoch(now()));
+  net::Fields headers{
+      {"Content-Type", "application/json"}, {"webhook-id", digest.id}, {"webhook-timestamp", timestamp}};
+  if (channel.has("secret")) {
+    const std::string signed_text = fmt::format("{}.{}.{}", digest.id, timestamp, body);
+    headers.emplace_back("webhook-signature",
+                         "v1," + base64_encode(hmac_sha256(signing_key(channel), signed_text)));
+  }
+  net::HttpClient client(net::Transport::from(channel, channel.duration_or("timeout", kTimeout), stop),
+                         {.home = url});
+  const net::Reply reply = client.send({.url = url, .headers = headers, .body = body});
+  if (!reply.ok()) throw reply.error({}, "Check the URL and the secret.");
+}
+
+}  // namespace dmarc::notifying
