@@ -21,7 +21,9 @@ struct Exported {
 
 // One line for each record of each counted version, or of the versions in the state or with the ids that the
 // filter names. In one snapshot and in flat memory: `write` gets whole lines, some 64 KiB at a time.
+// A provider that `may_name` refuses is left blank.
 Exported export_records(Ledger& ledger, ReportFilter filter, ExportFormat format,
-                        const std::function<void(std::string_view)>& write);
+                        const std::function<void(std::string_view)>& write,
+                        const std::function<bool(const std::string& provider)>& may_name = {});
 
 }  // namespace dmarc

@@ -6,6 +6,7 @@
 #include "dmarc/notify.hpp"
 #include "ledger/events/outbox.hpp"
 #include "notify/channel.hpp"
+#include "sql/database.hpp"
 
 namespace dmarc {
 namespace {

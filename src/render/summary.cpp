@@ -108,16 +108,22 @@ std::string summary_csv(const Summary& summary) {
 
   std::string csv =
       "tenant,period,revision,section,name,reports,messages,passed,failed,dkim_passed,spf_passed,"
-      "failed_none,failed_quarantine,failed_reject,failed_other\r\n";
+      "failed_none,failed_quarantine,failed_reject,failed_other,forwarded,sender,approved,country\r\n";
   const auto add_row = [&](std::string_view section, const Json& entry, const char* name) {
     csv += fmt::format("{},{},", prefix, section);
     append_csv_cell(csv, text_at(entry, name));
     for (const char* field :
          {"/reports", "/messages", "/passed", "/failed", "/dkim_passed", "/spf_passed", "/dispositions/none",
-          "/dispositions/quarantine", "/dispositions/reject", "/dispositions/other"}) {
+          "/dispositions/quarantine", "/dispositions/reject", "/dispositions/other", "/forwarded"}) {
       const Json::json_pointer pointer(field);
       csv += entry.contains(pointer) ? fmt::format(",{}", entry.at(pointer).get<Count>()) : ",";
     }
+    const auto text_if_there = [&](const char* field) {
+      return entry.contains(field) ? text_at(entry, field) : "";
+    };
+    append_csv_cell(csv += ',', text_if_there("sender"));
+    csv += entry.contains("approved") ? fmt::format(",{},", entry.at("approved").get<bool>()) : ",,";
+    append_csv_cell(csv, text_if_there("country"));
     csv += "\r\n";
   };
   add_row("total", document, "domain");

@@ -37,14 +37,24 @@ std::string largest_of(std::size_t most, std::int64_t count) {
              : "";
 }
 
+Cells source_cells(const Json& source) {
+  const std::string country = text_at(source, "country");
+  const bool forwarded = count_at(source, "forwarded") > count_at(source, "messages") / 2;
+  return {text_at(source, "source_ip", kUnknown) + (country.empty() ? "" : fmt::format(" ({})", country)),
+          text_at(source, "sender", kUnknown) + (forwarded ? " (likely forwarded)" : ""),
+          text_at(source, "header_from")};
+}
+
+Cells sender_cells(const Json& sender) {
+  return {text_at(sender, "sender", kUnknown) + (sender.value("approved", false) ? " (approved)" : ""),
+          number_at(sender, "sources"), number_at(sender, "forwarded")};
+}
+
 Section sources_table(std::string title, const std::string& note, const Json& sources, const Json& count) {
   return outcomes_table({std::move(title),
                          note + largest_of(kMostSources, count.is_null() ? 0 : count.get<Count>()),
                          {"Source", "Sender", "Sent as"}},
-                        sources, kMostSources, [](const Json& source) {
-                          return Cells{text_at(source, "source_ip", kUnknown),
-                                       text_at(source, "sender", kUnknown), text_at(source, "header_from")};
-                        });
+                        sources, kMostSources, source_cells);
 }
 
 Section policies_table(const Json& policies) {
@@ -82,11 +92,8 @@ std::vector<Section> tables_of(const Json& document) {
       outcomes_table({"Senders",
                       senders.size() > kMostNames ? "The largest of those who sent mail in your name."
                                                   : "Who sent mail in your name.",
-                      {"Sender", ">Sources"}},
-                     senders, kMostNames,
-                     [](const Json& sender) {
-                       return Cells{text_at(sender, "sender", kUnknown), number_at(sender, "sources")};
-                     }),
+                      {"Sender", ">Sources", ">Forwarded"}},
+                     senders, kMostNames, sender_cells),
       sources_table(
           "Top failing sources",
           "A service of your own here needs DKIM or SPF set up; others are forwarding or forging your mail.",

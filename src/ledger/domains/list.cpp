@@ -40,6 +40,15 @@ class RowIndex {
   std::string key_;
 };
 
+// For a domain whose every reporter has sent a report dated in the future.
+void fall_back_to(sql::Database& database, Day latest, Row& row) {
+  auto rows = database.query(
+      "SELECT day, id FROM versions WHERE tenant = ? AND day <= ? AND domain = ? AND state = 'counted' "
+      "ORDER BY day DESC, id DESC LIMIT 1",
+      row.tenant, latest, row.domain);
+  if (rows.next()) rows.read(row.last_report, std::get<VersionId>(row.policy_from));
+}
+
 std::vector<Row> known_domains(Ledger& ledger, const DomainQuery& query) {
   std::map<std::pair<std::string, std::string>, Row> by_name;  // domain, tenant
   for (const auto& [name, tenant] : ledger.config().tenants) {
@@ -72,6 +81,7 @@ std::vector<Row> known_domains(Ledger& ledger, const DomainQuery& query) {
   for (auto& [name, row] : by_name) {
     if (name.first.find(search) == std::string::npos) continue;
     std::tie(row.domain, row.tenant) = name;
+    if (row.last_report > tomorrow) fall_back_to(ledger.database(), tomorrow, row);
     all.push_back(std::move(row));
   }
   return all;

@@ -38,7 +38,7 @@ class Sentence {
       case EventKind::summary_stale:
         return summary() + " is stale: other reports count now";
       case EventKind::provider_failing:
-        return fmt::format("provider {} is failing: {}", field("provider"), field("cause"));
+        return fmt::format("provider {} is failing: {}", field("provider"), field("error"));
       case EventKind::provider_recovered:
         return fmt::format("provider {} works again", field("provider"));
       case EventKind::domain_silent:

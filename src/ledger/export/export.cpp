@@ -159,7 +159,8 @@ class LineWriter {
 }  // namespace
 
 Exported export_records(Ledger& ledger, ReportFilter filter, ExportFormat format,
-                        const std::function<void(std::string_view)>& write) {
+                        const std::function<void(std::string_view)>& write,
+                        const std::function<bool(const std::string& provider)>& may_name) {
   if (!filter.state && !filter.ids) filter.state = State::counted;
   LineWriter lines(ledger, write);
   Version version;
@@ -174,6 +175,7 @@ Exported export_records(Ledger& ledger, ReportFilter filter, ExportFormat format
         const auto heading = rows.get<std::optional<std::string_view>>();
         ++(heading ? exported.reports : exported.pruned);
         if (!heading) return;
+        if (may_name && !may_name(version.provider)) version.provider.clear();
         ledger::decode_heading(version, *heading, report);
         ledger::decode_evaluations(version.domain, rows.get<std::string_view>(), report);
         exported.records += std::ssize(report.records);

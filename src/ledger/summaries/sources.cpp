@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "core/json.hpp"
+#include "ledger/senders/names.hpp"
 
 namespace dmarc::ledger {
 namespace {
@@ -13,6 +14,8 @@ constexpr std::ptrdiff_t kListed = 25;
 struct Sender {
   std::string_view name;
   Outcomes outcomes;
+  SenderBasis basis = SenderBasis::unknown;
+  Count forwarded = 0;
   std::int64_t sources = 0;
   const void* last_source = nullptr;
 };
@@ -32,12 +35,16 @@ struct Sources::Named {
   const std::string* address;
   const Source* source;
   std::string_view sender;  // of most of its failed mail, or else of most of its mail
+  Count forwarded;
 
-  [[nodiscard]] Json json() const {
+  [[nodiscard]] Json json(SenderNames& names) const {
+    const SourceFacts& facts = names.facts(*address);
     Json json;
     put(json, "source_ip", or_null(*address), "sender", or_null(std::string(sender)), "header_from",
         or_null(source->header_from));
     source->outcomes.put_in(json);
+    put(json, "forwarded", forwarded, "host", or_null(facts.host), "network", or_null(facts.place.network()),
+        "country", or_null(facts.place.country));
     return json;
   }
 };
@@ -45,7 +52,7 @@ struct Sources::Named {
 void Sources::add(const Report& report) {
   report_clues_.clear();
   for (const Evaluation& evaluation : report.evaluations) {
-    report_clues_.push_back(&*clues_.insert(SenderNames::clue(evaluation)).first);
+    report_clues_.push_back(&*clues_.insert(senders::clue_of(evaluation)).first);
   }
   for (const Record& record : report.records) {
     const Evaluation& evaluation = report.evaluation_of(record);
@@ -65,7 +72,13 @@ void Sources::add_earlier(const Report& report) {
   for (const Record& record : report.records) sources_[record.source_ip].seen_earlier = true;
 }
 
-void Sources::put_in(Json& document, const SenderNames& names, bool comparable) const {
+void Sources::put_in(Json& document, Ledger& ledger, std::string_view tenant, bool comparable) const {
+  SenderNames names(ledger);
+  std::vector<std::string_view> addresses;
+  addresses.reserve(sources_.size());
+  for (const auto& [address, source] : sources_) addresses.emplace_back(address);
+  names.prepare(addresses);
+
   std::unordered_map<std::string, Sender> by_name;
   std::vector<Named> failing;
   std::vector<Named> fresh;
@@ -74,14 +87,21 @@ void Sources::put_in(Json& document, const SenderNames& names, bool comparable) 
     if (source.outcomes.messages == 0) continue;
     ++count;
     std::tuple<Count, Count, std::string_view> main{-1, -1, {}};
+    Count forwarded = 0;
     for (const auto& [clue, outcomes] : source.by_clue) {
-      auto& [name, sender] = *by_name.try_emplace(names.name(address, *clue)).first;
+      const senders::Identity identity = names.identify(address, *clue);
+      auto& [name, sender] = *by_name.try_emplace(identity.name).first;
       sender.name = name;
+      sender.basis = std::min(sender.basis, identity.basis);
+      if (identity.forwarded) {
+        sender.forwarded = capped_add(sender.forwarded, outcomes.messages);
+        forwarded = capped_add(forwarded, outcomes.messages);
+      }
       sender.outcomes.add(outcomes);
       if (std::exchange(sender.last_source, &source) != &source) ++sender.sources;
       main = std::max(main, {outcomes.failed, outcomes.messages, sender.name});
     }
-    const Named named{&address, &source, std::get<2>(main)};
+    const Named named{&address, &source, std::get<2>(main), forwarded};
     if (source.outcomes.failed > 0) failing.push_back(named);
     if (comparable && !source.seen_earlier) fresh.push_back(named);
   }
@@ -96,6 +116,8 @@ void Sources::put_in(Json& document, const SenderNames& names, bool comparable) 
   for (const Sender& sender : senders) {
     put(listed.emplace_back(), "sender", or_null(std::string(sender.name)), "sources", sender.sources);
     sender.outcomes.put_in(listed.back());
+    put(listed.back(), "forwarded", sender.forwarded, "basis", sender.basis, "approved",
+        dmarc::senders::is_approved(ledger.config(), tenant, {std::string(sender.name), sender.basis}));
   }
 
   const auto put_largest = [&](const char* field, std::vector<Named>& sources, Count Outcomes::* size) {
@@ -103,7 +125,7 @@ void Sources::put_in(Json& document, const SenderNames& names, bool comparable) 
       return std::pair(-(named.source->outcomes.*size), std::string_view(*named.address));
     });
     Json& list = document[field] = Json::array();
-    for (const Named& named : sources) list.push_back(named.json());
+    for (const Named& named : sources) list.push_back(named.json(names));
   };
   put_largest("failing_sources", failing, &Outcomes::failed);
   put_largest("new_sources", fresh, &Outcomes::messages);

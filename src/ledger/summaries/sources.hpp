@@ -6,8 +6,8 @@
 #include <unordered_set>
 #include <vector>
 
+#include "dmarc/ledger.hpp"
 #include "ledger/summaries/figures.hpp"
-#include "ledger/summaries/sender_names.hpp"
 
 namespace dmarc::ledger {
 
@@ -18,7 +18,7 @@ class Sources {
   void add_earlier(const Report& report);  // of the period before
 
   // Without `comparable`, the period before is unknown, so no source is called new.
-  void put_in(Json& document, const SenderNames& names, bool comparable) const;
+  void put_in(Json& document, Ledger& ledger, std::string_view tenant, bool comparable) const;
 
  private:
   struct Source {

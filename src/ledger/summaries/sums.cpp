@@ -52,7 +52,7 @@ class Adder {
     }
   }
 
-  Sums finish(const SenderNames& names) {
+  Sums finish(Ledger& ledger, std::string_view tenant) {
     Sums sums{.totals = {total_.reports, total_.outcomes.messages, total_.outcomes.passed},
               .pruned = pruned_};
     std::ranges::sort(members_);
@@ -68,7 +68,7 @@ class Adder {
     put_breakdowns(fields);
     put_policies(fields);
     std::string said = json_text(fields);
-    sources_.put_in(fields, names, earlier_reports_ > 0 && !earlier_pruned_);
+    sources_.put_in(fields, ledger, tenant, earlier_reports_ > 0 && !earlier_pruned_);
     for (const Json& source : fields["failing_sources"]) {
       said += json_text(source["source_ip"]) + json_text(source["failed"]);
     }
@@ -217,7 +217,7 @@ Sums sum_up(Ledger& ledger, const SummaryKey& key) {
               evaluations);
     adder.add(version, heading, evaluations);
   }
-  return adder.finish(SenderNames{});
+  return adder.finish(ledger, key.tenant);
 }
 
 }  // namespace dmarc::ledger

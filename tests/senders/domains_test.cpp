@@ -1,0 +1,167 @@
+#include <algorithm>
+#include <catch2/catch.hpp>
+#include <random>
+
+#include "core/json.hpp"
+#include "senders/mail.hpp"
+
+namespace dmarc::test {
+namespace {
+
+using samples::Row;
+using samples::SampleReport;
+
+constexpr const char* kTenants = R"(
+[tenants.acme]
+domains = ["acme.example", "parked.example"]
+approved = ["SendGrid"]
+[tenants.zeta]
+domains = ["zeta.example"]
+)";
+
+void import_all(Workspace& workspace, const std::vector<SampleReport>& reports) {
+  std::vector<std::pair<std::string, std::string>> members;
+  members.reserve(reports.size());
+  for (const SampleReport& report : reports) {
+    members.emplace_back(std::to_string(members.size()) + ".xml", samples::xml(report));
+  }
+  workspace.import(samples::zip(members));
+}
+
+SampleReport with_policy(std::string policy, SampleReport report) {
+  report.policy = std::move(policy);
+  return report;
+}
+
+SampleReport on_domain(std::string domain, SampleReport report) {
+  report.domain = std::move(domain);
+  return report;
+}
+
+std::string listed(const Workspace& workspace, Arguments options) {
+  options.insert(options.begin(), {"domains", "list"});
+  std::string names;
+  for (const Json& one : workspace.json(options)) names += one["domain"].get<std::string>().substr(0, 1);
+  return names;
+}
+
+// Imports the reports, lets the watcher look, and returns all events of the kind so far.
+Json events_after(Workspace& workspace, const std::vector<SampleReport>& reports, const char* kind) {
+  import_all(workspace, reports);
+  workspace.json({"notify"});
+  return workspace.json({"events", "--kind", kind});
+}
+
+TEST_CASE("a domain's failing mail is split between approved and unknown senders") {
+  Workspace workspace(kTenants);
+  import_all(workspace,
+             {days_ago(40, {signed_by("sendgrid.net", 999)}),
+              days_ago(5, {sent_through("sendgrid.net", 70), signed_by("sendgrid.net", 20)}),
+              with_policy("quarantine", days_ago(2, {forged("203.0.113.1", 7), signed_by("mcsv.net", 3)})),
+              with_policy("reject", days_ago(-400)),
+              on_domain("zeta.example", days_ago(2, {signed_by("sendgrid.net", 5)}))});
+  const Json all = workspace.json({"domains", "list"});
+  REQUIRE(all.size() == 3);
+  CHECK(all[0]["policy"]["p"] == "quarantine");
+  CHECK(all[0]["last_report"] == format_day(day_of(days_ago(2).begin)));
+  CHECK(all[0]["messages"] == 100);
+  CHECK(all[0]["pass_rate"] == 0.7);
+  CHECK(all[0]["approved_failed"] == 20);
+  CHECK(all[0]["unknown_failed"] == 10);
+  CHECK(all[0]["readiness"] == "fix-senders");
+  CHECK(all[1]["readiness"] == "no-reports");
+  CHECK(all[2]["unknown_failed"] == 5);
+  CHECK_THAT(workspace.run({"domains", "list"}).out,
+             Catch::Contains("Fix approved senders first: 20 messages"));
+
+  CHECK(listed(workspace, {"--tenant", "zeta"}) == "z");
+  CHECK(listed(workspace, {"--search", "ARK"}) == "p");
+  CHECK(listed(workspace, {"--sort", "messages"}) == "pza");
+  CHECK(listed(workspace, {"--sort", "policy", "--descending"}) == "azp");
+  CHECK(listed(workspace, {"--sort", "readiness"}) == "paz");
+  CHECK(workspace.json({"domains", "list", "--sort", "unknown-failed", "--offset", "1", "--limit", "1"}) ==
+        Json::array({all[2]}));
+
+  workspace.json({"reports", "exclude", "2", "--reason", "forged"});
+  CHECK(workspace.json({"domains", "list"})[0]["approved_failed"] == 0);
+}
+
+TEST_CASE("readiness needs enough days and little failing mail") {
+  const auto [days, failing, policy, verdict] = GENERATE(table<int, Row, std::string, std::string>({
+      {14, forged("203.0.113.1", 10), "none", "ready"},
+      {13, forged("203.0.113.1", 10), "none", "keep-watching"},
+      {14, forged("203.0.113.1", 100), "quarantine", "review-senders"},
+      {14, signed_by("sendgrid.net", 10), "none", "fix-senders"},
+      {1, signed_by("sendgrid.net", 10), "reject", "fix-senders"},
+      {1, forged("203.0.113.1", 5000), "reject", "enforced"},
+  }));
+  Workspace workspace(kTenants);
+  std::vector<SampleReport> reports;
+  for (int day = 1; day <= days; ++day)
+    reports.push_back(with_policy(policy, days_ago(day, {{.count = 1000}, failing})));
+  import_all(workspace, reports);
+  CHECK(workspace.json({"domains", "list"})[0]["readiness"] == verdict);
+}
+
+TEST_CASE("a changed policy is one event, though reporters disagree and come in any order") {
+  Workspace workspace(kTenants);
+  CHECK(events_after(workspace, {days_ago(8)}, "policy-changed").empty());
+  std::vector<SampleReport> reports;
+  for (int day = 6; day >= 2; --day) {
+    for (const std::string reporter : {"Quick", "Usual", "Caching"}) {
+      const bool changed = day < (reporter == "Quick" ? 6 : reporter == "Usual" ? 5 : 4);
+      reports.push_back(with_policy(changed ? "reject" : "none", days_ago(day, {{}}, reporter)));
+    }
+  }
+  std::ranges::shuffle(reports, std::mt19937(GENERATE(1U, 2U, 3U)));
+  Json events;
+  for (auto next = reports.begin(); next != reports.end(); next += 3) {
+    events = events_after(workspace, {next, next + 3}, "policy-changed");
+  }
+  REQUIRE(events.size() == 1);
+  CHECK(events[0]["text"] ==
+        "acme: acme.example changed its policy from p=none sp=none to p=reject sp=reject");
+}
+
+TEST_CASE("one reporter's word, one odd day and old history change no policy") {
+  Workspace workspace(kTenants);
+  CHECK(events_after(workspace,
+                     {with_policy("reject", days_ago(60)), with_policy("reject", days_ago(59)), days_ago(7),
+                      with_policy("reject", days_ago(6)), days_ago(5), days_ago(4), days_ago(3),
+                      with_policy("reject", days_ago(4, {{}}, "Forger")),
+                      with_policy("reject", days_ago(3, {{}}, "Forger"))},
+                     "policy-changed")
+            .empty());
+  CHECK(events_after(workspace, {with_policy("reject", days_ago(10)), with_policy("reject", days_ago(9))},
+                     "policy-changed")
+            .empty());
+}
+
+TEST_CASE("an approved sender that starts to fail is one event until it has recovered") {
+  Workspace workspace(kTenants);
+  const auto good = [](int day) { return days_ago(day, {sent_through("sendgrid.net", 100)}); };
+  const auto bad = [](int day) {
+    return days_ago(day, {sent_through("sendgrid.net", 60), signed_by("sendgrid.net", 40)});
+  };
+  const auto after = [&](const std::vector<SampleReport>& reports) {
+    return events_after(workspace, reports, "sender-failing");
+  };
+  Row forwarded = signed_by("sendgrid.net", 50);
+  forwarded.reason = "forwarded";
+  CHECK(after({good(11), days_ago(10, {signed_by("mcsv.net", 50), forwarded, signed_by("sendgrid.net", 2)})})
+            .empty());
+  CHECK(after({bad(12)}).empty());
+
+  const Json events = after({bad(9)});
+  REQUIRE(events.size() == 1);
+  CHECK(events[0]["tenant"] == "acme");
+  CHECK(events[0]["detail"]["sender"] == "SendGrid");
+  CHECK(events[0]["detail"]["failed"] == 40);
+  CHECK(after({bad(8), good(7)}).size() == 1);
+  CHECK(after({bad(6)}).size() == 1);
+  CHECK(after({good(5), good(4), good(3)}).size() == 1);
+  CHECK(after({bad(2)}).size() == 2);
+}
+
+}  // namespace
+}  // namespace dmarc::test

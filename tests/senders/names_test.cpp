@@ -1,0 +1,208 @@
+#include <fmt/core.h>
+
+#include <catch2/catch.hpp>
+
+#include "core/json.hpp"
+#include "core/text.hpp"
+#include "senders/mail.hpp"
+
+namespace dmarc::test {
+namespace {
+
+using Catch::Contains;
+using samples::Row;
+using samples::SampleReport;
+using namespace std::string_literals;
+
+constexpr const char* kAcme = R"(
+[tenants.acme]
+domains = ["acme.example"]
+approved = ["office", "SendGrid", "Newsletter", "AS64496 Example Net"]
+[senders.Office]
+networks = ["192.0.2.0/24", "2001:db8:1::/48"]
+[senders.Printer]
+networks = ["192.0.2.128/30"]
+[senders.Newsletter]
+domains = ["mcsv.net"]
+)";
+
+// The sender of the mail with this count.
+Json sender_of(const Workspace& workspace, Count messages) {
+  for (const Json& sender : workspace.json({"senders", "list", "--period", "2025-11"})) {
+    if (sender["messages"] == messages) return sender;
+  }
+  return {};
+}
+
+// Debian's dnsmasq on loopback. It has no server to pass a question on to.
+class DnsServer {
+ public:
+  void start() {
+    process_ = std::make_unique<samples::Process>(Arguments{
+        "/usr/sbin/dnsmasq", "--no-daemon", "--conf-file=/dev/null", "--no-resolv", "--no-hosts",
+        "--log-queries", "--bind-interfaces", "--listen-address=127.0.0.1", fmt::format("--port={}", port_),
+        "--local=/#/", "--host-record=mx1.hosting.co.uk,203.0.113.1",
+        "--host-record=o1.sendgrid.net,2001:db8:2::5", "--host-record=o2.sendgrid.net,203.0.113.200",
+        "--ptr-record=2.113.0.203.in-addr.arpa,o2.sendgrid.net"});
+    samples::wait_until("the DNS server", [&] {
+      if (!process_->running()) throw std::runtime_error(process_->err());
+      return samples::accepts_connections(port_);
+    });
+  }
+  [[nodiscard]] std::string toml(bool on = true) const {
+    return fmt::format("[lookup]\nreverse_dns = {}\ndns_server = '127.0.0.1:{}'\n", on, port_);
+  }
+  [[nodiscard]] bool was_asked() const { return process_->err().find("query[") != std::string::npos; }
+
+ private:
+  int port_ = samples::free_port();
+  std::unique_ptr<samples::Process> process_;
+};
+
+// A MaxMind DB whose tree is one node: the upper half of IPv4 has a record, the lower none.
+std::string tiny_mmdb() {
+  const auto text = [](const std::string& value) {
+    const auto size = static_cast<char>(value.size());
+    return (size < 29 ? std::string{static_cast<char>(0x40 | size)}
+                      : std::string{0x5D, static_cast<char>(size - 29)}) +
+           value;
+  };
+  const std::string tree = "\0\0\x01\0\0\x11"s;
+  const std::string record = "\xE3" + text("country") + "\xE1" + text("iso_code") + text("NZ") +
+                             text("autonomous_system_number") + "\xC2\xFB\xF0" +
+                             text("autonomous_system_organization") + text("Example Net");
+  const std::string metadata = "\xE9" + text("node_count") + "\xC1\x01" + text("record_size") + "\xA1\x18" +
+                               text("ip_version") + "\xA1\x04" + text("database_type") + text("Test") +
+                               text("languages") + "\0\x04"s + text("binary_format_major_version") +
+                               "\xA1\x02" + text("binary_format_minor_version") + "\xA0" +
+                               text("build_epoch") + "\x01\x02\x01" + text("description") + "\xE0";
+  return tree + std::string(16, '\0') + record + "\xAB\xCD\xEFMaxMind.com" + metadata;
+}
+
+TEST_CASE("a sender is named by the configuration, then by the domains that passed") {
+  Row failed_signature = signed_by("sendgrid.net", 1);
+  failed_signature.signatures[0].result = "fail";
+  failed_signature.spf_domain = "mcsv.net";
+  Row from_the_office = sent_through("sendgrid.net", 1);
+  from_the_office.source_ip = "2001:db8:1::25";
+  const std::string elsewhere = "198.51.100.1";
+  const auto [row, name, basis, approved] = GENERATE_COPY(table<Row, Json, std::string, bool>({
+      {forged("192.0.2.7", 1), "Office", "configured", true},
+      {forged("192.0.2.129", 1), "Printer", "configured", false},
+      {from_the_office, "Office", "configured", true},
+      {sent_through("mail7.mcsv.net", 1), "Newsletter", "configured", true},
+      {sent_through("sendgrid.net", 1), "SendGrid", "authenticated", true},
+      {Row{.source_ip = elsewhere, .spf = false, .spf_domain = "eu.amazonses.com", .spf_result = "pass"},
+       "Amazon SES", "authenticated", false},
+      {sent_through("out.mailer.co.uk", 1), "mailer.co.uk", "authenticated", false},
+      {Row{.source_ip = elsewhere, .spf = false, .spf_domain = "relay.example", .spf_result = "pass"},
+       "acme.example", "authenticated", false},
+      {failed_signature, nullptr, "unknown", false},
+      {signed_by("sendgrid", 1), nullptr, "unknown", false},
+      {signed_by("x.example dsendgrid.net", 1), nullptr, "unknown", false},
+      {signed_by("notsendgrid.net", 1), "notsendgrid.net", "authenticated", false},
+      {signed_by("sendgrid.net.evil.example", 1), "evil.example", "authenticated", false},
+  }));
+  Workspace workspace(kAcme);
+  workspace.import(SampleReport{.rows = {row}});
+  const Json sender = sender_of(workspace, 1);
+  CHECK(sender["sender"] == name);
+  CHECK(sender["basis"] == basis);
+  CHECK(sender["approved"] == approved);
+}
+
+TEST_CASE("likely forwarding is marked") {
+  Workspace workspace(kAcme);
+  Row listed = forged("203.0.113.9", 4);
+  listed.reason = "mailing_list";
+  workspace.import(SampleReport{.rows = {{.source_ip = "203.0.113.7", .count = 1, .spf = false},
+                                         {.source_ip = "203.0.113.8", .count = 2},
+                                         listed,
+                                         forged("203.0.113.9", 8),
+                                         {.source_ip = "192.0.2.1", .count = 16, .spf = false}}});
+  CHECK(sender_of(workspace, 3)["forwarded"] == 1);
+  CHECK(sender_of(workspace, 12)["forwarded"] == 4);
+  CHECK(sender_of(workspace, 16)["forwarded"] == 0);
+}
+
+TEST_CASE("reverse DNS names a sender only where it is switched on and confirmed") {
+  DnsServer dns;
+  dns.start();
+  const std::string inbox = kAcme + "[providers.inbox]\ntype = 'folder'\npath = 'inbox'\n"s;
+  Workspace workspace(inbox + dns.toml(false));
+  workspace.write("inbox/report.xml",
+                  samples::xml({.rows = {forged("203.0.113.1", 1), forged("2001:db8:2::5", 2),
+                                         forged("203.0.113.2", 4), forged("203.0.113.3", 8)}}));
+  workspace.json({"sync"});
+  CHECK(workspace.run({"senders", "lookup"}).status == 2);
+  workspace.configure(inbox + dns.toml());
+  workspace.json({"summary", "show", "--period", "2025-11"});
+  CHECK(sender_of(workspace, 15)["basis"] == "unknown");
+  CHECK(!dns.was_asked());
+
+  workspace.json({"sync"});
+  CHECK(dns.was_asked());
+  CHECK(sender_of(workspace, 1)["sender"] == "hosting.co.uk");
+  CHECK(sender_of(workspace, 1)["basis"] == "reverse-dns");
+  CHECK(sender_of(workspace, 2)["sender"] == "SendGrid");
+  CHECK(sender_of(workspace, 12)["basis"] == "unknown");
+  CHECK_THAT(workspace.run({"export"}).out,
+             Contains("203.0.113.1,,mx1.hosting.co.uk,hosting.co.uk,hosting.co.uk,"));
+
+  workspace.import(
+      SampleReport{.report_id = "2", .rows = {forged("203.0.113.1", 1), forged("203.0.113.4", 1)}});
+  CHECK(workspace.json({"senders", "lookup"})["asked"] == 1);
+}
+
+TEST_CASE("a lookup that got no answer is made again") {
+  DnsServer dns;
+  Workspace workspace(kAcme + dns.toml() + "timeout = '1s'");
+  workspace.import(SampleReport{.rows = {forged("203.0.113.1", 1)}});
+  CHECK(workspace.json({"senders", "lookup"})["unanswered"] == 1);
+  dns.start();
+  CHECK(workspace.json({"senders", "lookup"})["named"] == 1);
+  CHECK(workspace.json({"senders", "lookup"})["asked"] == 0);
+}
+
+TEST_CASE("an address database gives the network and the country, and approves nobody") {
+  Workspace workspace(kAcme + "[lookup]\nnetwork_database = 'net.mmdb'\n"s);
+  workspace.import(
+      SampleReport{.rows = {forged("203.0.113.1", 1), forged("10.0.0.1", 2), forged("2001:db8::1", 4)}});
+  CHECK_THAT(workspace.run({"senders", "list"}).err, Contains("`network_database` names"));
+  workspace.write("net.mmdb", tiny_mmdb());
+  const Json sender = sender_of(workspace, 1);
+  CHECK(sender["sender"] == "AS64496 Example Net");
+  CHECK(sender["approved"] == false);
+  CHECK(sender["sources"][0]["country"] == "NZ");
+  CHECK(sender_of(workspace, 6)["basis"] == "unknown");
+  CHECK_THAT(workspace.run({"export"}).out,
+             Contains("203.0.113.1,NZ,,,AS64496 Example Net,,64496,Example Net,"));
+}
+
+TEST_CASE("a summary groups by sender in every format, and a revision keeps its names") {
+  Workspace workspace(kAcme);
+  workspace.import(SampleReport{.rows = {forged("192.0.2.1", 30),
+                                         forged("192.0.2.2", 20),
+                                         {.source_ip = "203.0.113.7", .count = 7, .spf = false}}});
+  const Json senders = workspace.json({"summary", "issue", "--period", "2025-11"})["senders"];
+  CHECK(senders[0]["sender"] == "Office");
+  CHECK(senders[0]["failed"] == 50);
+  CHECK(senders[0]["approved"] == true);
+  CHECK(senders[1]["forwarded"] == 7);
+
+  workspace.configure(
+      "[tenants.acme]\ndomains = ['acme.example']\n[senders.Depot]\nnetworks = ['192.0.2.0/24']");
+  for (const char* format : {"json", "text", "csv", "html"}) {
+    const Arguments show{"summary", "show", "--period", "2025-11", "--format", format};
+    CHECK_THAT(workspace.run(show).out, Contains("Depot") && !Contains("Office"));
+    Arguments issued = show;
+    issued.insert(issued.end(), {"--revision", "1"});
+    const std::string text = workspace.run(issued).out;
+    CHECK_THAT(text, Contains("Office") && !Contains("Depot"));
+    CHECK_THAT(ascii_lower(text), Contains("approved") && Contains("forwarded"));
+  }
+  CHECK(workspace.json({"summary", "issue", "--period", "2025-11"})["revision"] == 1);
+}
+
+}  // namespace
+}  // namespace dmarc::test
