@@ -14,7 +14,6 @@ namespace dmarc::providers {
 namespace {
 
 constexpr std::size_t kMostItems = 500'000;  // on one page
-constexpr std::int64_t kMostRepeats = 3;     // one or two may come from new items pushing the old ones along
 
 std::string replace_all(std::string text, std::string_view from, std::string_view to) {
   for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
@@ -34,21 +33,9 @@ std::optional<Time> arrival(const std::string& text) {
   return milliseconds ? parse_time(std::to_string(*milliseconds / 1000)) : std::nullopt;
 }
 
-// The token of a listing by page number or offset. Such a token never repeats, so the pages are compared.
-struct Position {
-  std::int64_t number = 0;
-  std::string previous_ids;  // hashed
-  std::int64_t repeats = 0;
-
-  static Position from(const std::string& token, std::int64_t first) {
-    const auto fields = split(token, ' ');
-    if (token.empty()) return {.number = first};
-    if (fields.size() != 3 || !parse_integer(fields[0])) {
-      throw Error(ErrorKind::cursor_expired, "the stopped listing was paged in another way");
-    }
-    return {*parse_integer(fields[0]), std::string(fields[1]), parse_integer(fields[2]).value_or(0)};
-  }
-};
+Error paged_otherwise() {
+  return {ErrorKind::cursor_expired, "the stopped listing was paged in another way"};
+}
 
 class ApiProvider final : public ItemByItem {
  public:
@@ -104,10 +91,12 @@ class ApiProvider final : public ItemByItem {
     return api_.payload == Payload::base64 || api_.payload == Payload::text;
   }
   [[nodiscard]] bool by_position() const {
-    return api_.paging == Paging::page || api_.paging == Paging::offset;
+    return api_.paging == PageStyle::page || api_.paging == PageStyle::offset;
   }
-  [[nodiscard]] Position position(const ListRequest& request) const {
-    return Position::from(request.token, api_.paging == Paging::page ? api_.first_page : 0);
+  [[nodiscard]] std::int64_t position(const ListRequest& request) const {
+    if (request.token.empty()) return api_.paging == PageStyle::page ? api_.first_page : 0;
+    if (const auto number = parse_integer(request.token)) return *number;
+    throw paged_otherwise();
   }
 
   // A URL as a token or locator, without any secret that the server repeated in it.
@@ -132,9 +121,10 @@ class ApiProvider final : public ItemByItem {
   }
 
   [[nodiscard]] net::Url page_url(const ListRequest& request) const {
-    if (!request.token.empty() && (api_.paging == Paging::next_url || api_.paging == Paging::link_header)) {
+    if (!request.token.empty() &&
+        (api_.paging == PageStyle::next_url || api_.paging == PageStyle::link_header)) {
       if (const auto url = restored(request.token)) return *url;
-      throw Error(ErrorKind::cursor_expired, "the stopped listing was paged in another way");
+      throw paged_otherwise();
     }
     net::Url url = api_.url;
     if (request.since && !api_.since_param.empty()) {
@@ -146,7 +136,7 @@ class ApiProvider final : public ItemByItem {
       url.set_parameter(api_.until_param, spell(*request.until + step, api_.time_format));
     }
     if (by_position()) {
-      url.set_parameter(api_.next_param, std::to_string(position(request).number));
+      url.set_parameter(api_.next_param, std::to_string(position(request)));
     } else if (!request.token.empty()) {
       url.set_parameter(api_.next_param, percent_decode(request.token).value_or(request.token));
     }
@@ -160,38 +150,28 @@ class ApiProvider final : public ItemByItem {
     return stored(*url);
   }
 
-  [[nodiscard]] std::string position_token(const ListRequest& request, const net::Reply& reply,
-                                           const net::JsonBody& body, const Page& page) const {
-    const Position here = position(request);
+  // Only an empty page ends it otherwise, since a server may give fewer items than it was asked for.
+  [[nodiscard]] std::string position_token(std::int64_t here, const net::JsonBody& body,
+                                           const Page& page) const {
+    if (api_.paging == PageStyle::offset)
+      return page.items.empty() ? "" : std::to_string(here + std::ssize(page.items));
     const auto total =
         api_.total_pages.empty() ? std::nullopt : parse_integer(body.at(api_.total_pages).text());
-    if (api_.paging == Paging::page && total ? here.number - api_.first_page + 1 >= *total
-                                             : page.items.empty())
-      return {};
-    std::string ids;
-    for (const Item& item : page.items) ids.append(item.id).push_back('\n');
-    ids = short_hash(ids);
-    const std::int64_t repeats = ids == here.previous_ids ? here.repeats + 1 : 0;
-    if (repeats >= kMostRepeats) {
-      throw Error(ErrorKind::bad_reply,
-                  reply.describe(fmt::format("the same page for every `{}`", api_.next_param)),
-                  "Check `next_param`, or set `total_pages` or `has_more`.");
-    }
-    const std::int64_t step = api_.paging == Paging::page ? 1 : std::ssize(page.items);
-    return fmt::format("{} {} {}", here.number + step, ids, repeats);
+    const bool last = total ? here - api_.first_page + 1 >= *total : page.items.empty();
+    return last ? "" : std::to_string(here + 1);
   }
 
   [[nodiscard]] std::string next_token(const ListRequest& request, const net::Reply& reply,
                                        const net::JsonBody& body, const Page& page) const {
-    if (by_position()) return position_token(request, reply, body, page);
-    if (api_.paging == Paging::last_id) {
+    if (by_position()) return position_token(position(request), body, page);
+    if (api_.paging == PageStyle::last_id) {
       std::string last;
       for (const auto& entry : body.at(api_.items).elements()) {
         if (std::string id = entry.at(api_.item_id).text(); !id.empty()) last = std::move(id);
       }
       return percent_encode(last);
     }
-    if (api_.paging == Paging::link_header) {
+    if (api_.paging == PageStyle::link_header) {
       for (const auto& [name, value] : reply.headers) {
         if (const auto link = name == "link" ? net::next_link(value) : std::nullopt)
           return link_token(reply, *link);
@@ -205,7 +185,7 @@ class ApiProvider final : public ItemByItem {
                   "Set `next` to the JSON pointer of the next page's token or URL.");
     }
     if (next.json() == "false") return {};
-    return api_.paging == Paging::cursor ? percent_encode(next.text()) : link_token(reply, next.text());
+    return api_.paging == PageStyle::cursor ? percent_encode(next.text()) : link_token(reply, next.text());
   }
 
   [[nodiscard]] Download decode(std::string_view payload) const {

@@ -9,8 +9,8 @@
 
 namespace dmarc::providers {
 
-enum class Paging { cursor, next_url, link_header, page, offset, last_id };
-constexpr auto names_of(Paging) {
+enum class PageStyle { cursor, next_url, link_header, page, offset, last_id };
+constexpr auto names_of(PageStyle) {
   return std::array{"cursor", "next-url", "link-header", "page", "offset", "last-id"};
 }
 
@@ -38,7 +38,7 @@ struct Api {
   std::string item_accept;
   bool items_can_change = true;
 
-  Paging paging = Paging::cursor;
+  PageStyle paging = PageStyle::cursor;
   std::string next;
   std::string next_param;
   std::string has_more;

@@ -60,22 +60,24 @@ void read_payload(const Settings& settings, Api& api) {
 
 // All that needs nothing from the environment.
 Api read_layout(const Settings& settings) {
-  Api api{.items = pointer(settings, "items"),
-          .item_id = pointer(settings, "item_id", "/id"),
-          .item_arrived = pointer(settings, "item_arrived"),
-          .item_version = pointer(settings, "item_version"),
-          .item_accept = settings.written("item_accept").value_or(""),
-          .paging = choice(settings, "paging", settings.has("next") ? Paging::cursor : Paging::link_header),
-          .next = pointer(settings, "next"),
-          .has_more = pointer(settings, "has_more"),
-          .total_pages = pointer(settings, "total_pages"),
-          .first_page = settings.number_or("first_page", 1),
-          .since_param = settings.written("since_param").value_or(""),
-          .until_param = settings.written("until_param").value_or(""),
-          .time_format = choice(settings, "time_format", TimeFormat::rfc3339)};
-  api.next_param = settings.written("next_param")
-                       .value_or(api.paging == Paging::last_id ? "after" : std::string(name_of(api.paging)));
-  if (api.paging == Paging::cursor || api.paging == Paging::next_url) require(settings, {"next"});
+  Api api{
+      .items = pointer(settings, "items"),
+      .item_id = pointer(settings, "item_id", "/id"),
+      .item_arrived = pointer(settings, "item_arrived"),
+      .item_version = pointer(settings, "item_version"),
+      .item_accept = settings.written("item_accept").value_or(""),
+      .paging = choice(settings, "paging", settings.has("next") ? PageStyle::cursor : PageStyle::link_header),
+      .next = pointer(settings, "next"),
+      .has_more = pointer(settings, "has_more"),
+      .total_pages = pointer(settings, "total_pages"),
+      .first_page = settings.number_or("first_page", 1),
+      .since_param = settings.written("since_param").value_or(""),
+      .until_param = settings.written("until_param").value_or(""),
+      .time_format = choice(settings, "time_format", TimeFormat::rfc3339)};
+  api.next_param =
+      settings.written("next_param")
+          .value_or(api.paging == PageStyle::last_id ? "after" : std::string(name_of(api.paging)));
+  if (api.paging == PageStyle::cursor || api.paging == PageStyle::next_url) require(settings, {"next"});
   read_payload(settings, api);
   return api;
 }

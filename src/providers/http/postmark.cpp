@@ -36,7 +36,7 @@ std::unique_ptr<Provider> open_postmark(const Context& context) {
                    .item_payload = url.path + "/{id}",
                    .item_accept = "application/xml",  // its JSON form leaves data out
                    .items_can_change = false,
-                   .paging = Paging::cursor,
+                   .paging = PageStyle::cursor,
                    .next = "/meta/next",
                    .next_param = "after",
                    .since_param = "from_date",
