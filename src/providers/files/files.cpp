@@ -60,6 +60,8 @@ class Files final : public ItemByItem {
         }
       } catch (const Error& error) {
         mbox_.reset();
+        // A folder that has vanished is not an empty one.
+        if (file_->named && purpose_ == Purpose::watch) throw;
         if (error.kind() != ErrorKind::not_found || file_->named) {
           page.items.push_back(listed());
           page.items.back().included = Download{Failed{error.what()}};

@@ -15,7 +15,8 @@ namespace {
 
 constexpr std::size_t kFirstRead = std::size_t{16} << 10;  // holds most reports whole
 constexpr std::size_t kChunk = std::size_t{256} << 10;
-constexpr std::size_t kEdge = 4096;  // enough of a mail's start and end to tell where the next begins
+constexpr std::size_t kEdge = 4096;          // enough of a mail's start and end to tell where the next begins
+constexpr std::ptrdiff_t kTellingLines = 4;  // whether it is an mbox; a pipe may not have more for now
 constexpr int kSilenceMs = 1000;
 
 Descriptor open_found(const FoundFile& file) {
@@ -61,7 +62,8 @@ void OpenFile::read_more(std::size_t wanted) {
 
 bool OpenFile::is_mbox() {
   const std::size_t first = size_ ? std::min(static_cast<std::size_t>(*size_) + 1, kFirstRead) : kFirstRead;
-  while (!ended_ && buffer_.size() < std::min(first, kEdge)) read_more(first);
+  while (!ended_ && buffer_.size() < kEdge && std::ranges::count(buffer_, '\n') < kTellingLines)
+    read_more(first);
   return report::is_mbox(buffer_);
 }
 
