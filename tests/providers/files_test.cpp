@@ -47,10 +47,9 @@ TEST_CASE("import reads a tree in order, and leaves out litter, pipes and links 
   CHECK(harvest(watch(folder)).bodies.back() == "c/d/e");
 }
 
-TEST_CASE("a path that does not exist fails before anything is read") {
+TEST_CASE("a path that does not exist is never taken for an empty one") {
   const TempDir folder;
-  const std::string file = folder.write("a", "a");
-  CHECK_THAT(told(error_of([&] { open_paths({file, folder.path("b")}, {}); })),
+  CHECK_THAT(told(error_of([&] { open_paths({folder.path("b")}, {}); })),
              StartsWith("not-found") && Contains("/b"));
   CHECK_THAT(told(listing_error(samples::DropFolder(folder.path("b")).toml())), StartsWith("config"));
 
@@ -64,8 +63,7 @@ TEST_CASE("an oversized or unreadable file does not stop the others") {
   const TempDir folder;
   folder.write("big", std::string(101, 'x'));
   folder.write("fits", std::string(100, 'x'));
-  const auto provider = open_paths({folder.path(), folder.write(".named", "")}, {.delivery_bytes = 100});
-  REQUIRE(unlink(folder.path(".named").c_str()) == 0);
+  const auto provider = open_paths({folder.path(), folder.path("missing")}, {.delivery_bytes = 100});
   const Strings bodies = harvest(*provider).bodies;
   REQUIRE(bodies.size() == 3);
   CHECK_THAT(bodies[0], StartsWith("(failed) cannot read"));

@@ -192,9 +192,12 @@ std::unique_ptr<Provider> open_paths(const std::vector<std::string>& paths, cons
   std::vector<std::string> roots;
   std::set<std::string> seen;
   bool has_pipe = false;
+  std::size_t missing = 0;
   for (const std::string& path : paths) {
     struct stat facts{};
-    if (path != "-" && stat(path.c_str(), &facts) != 0) throw file_error("read", path);
+    // Among others, a missing path is an item that fails, so that the rest are still read.
+    if (path != "-" && stat(path.c_str(), &facts) != 0 && ++missing == paths.size())
+      throw file_error("read", path);
     has_pipe = has_pipe || (!S_ISREG(facts.st_mode) && !S_ISDIR(facts.st_mode));
     // After a link, only the system knows where ".." leads.
     const Handle<char, free> real{path.find("..") == std::string::npos ? nullptr

@@ -19,7 +19,8 @@ using Names = std::vector<std::pair<std::string, unsigned char>>;  // with their
 
 constexpr std::array kLitter{"thumbs.db", "desktop.ini", "__macosx", "lost+found", "dmarc-collector.toml"};
 constexpr std::array kLitterEnds{"~", ".swp", ".msf", ".lock"};
-constexpr std::array kDatabaseEnds{".db", ".sqlite", ".sqlite3", "-wal", "-shm", "-journal", "-locks"};
+constexpr std::array kDatabaseEnds{".db", ".sqlite", ".sqlite3", ".db-journal"};
+constexpr std::array kCompanionEnds{"-wal", "-shm", "-locks"};  // of an SQLite database
 constexpr std::array kUnfinishedEnds{".tmp", ".temp", ".part", ".partial", ".filepart", ".crdownload"};
 constexpr std::array kMaildirIndexes{"dovecot", "courier", "maildir", "subscriptions"};
 
@@ -34,6 +35,12 @@ bool is_folder(const std::string& path) {
 
 bool is_maildir(const std::string& path) {
   return is_folder(path + "/cur") && is_folder(path + "/new");
+}
+
+// Told by name, since closing a second descriptor of our own database would drop SQLite's locks.
+bool is_open_database(const std::string& path) {
+  const std::string database = ends_with_any(path, kCompanionEnds) ? path.substr(0, path.rfind('-')) : path;
+  return access((database + "-wal").c_str(), F_OK) == 0;
 }
 
 // A link to a folder above itself would draw in all that lies beside the tree.
@@ -75,8 +82,7 @@ void Walker::seek(std::size_t root, std::string key) {
 
 void Walker::add_entries(Level& level, Names names) const {
   const bool maildir = is_maildir(level.path);
-  // The open database is known by name: closing a second descriptor of it would drop SQLite's locks.
-  std::set<std::string> databases;
+  std::set<std::string> databases;  // as is_open_database() tells them, without a call for each file
   for (const auto& [name, type] : names) {
     if (name.ends_with("-wal")) databases.insert(name.substr(0, name.size() - 4));
   }
@@ -97,7 +103,7 @@ void Walker::add_entries(Level& level, Names names) const {
       const auto starts_name = [&lower](std::string_view start) { return lower.starts_with(start); };
       if (name.starts_with('.') || (name.starts_with('#') && name.ends_with('#')) ||
           ends_with_any(lower, kLitterEnds) || ends_with_any(lower, kDatabaseEnds) ||
-          databases.contains(name) ||
+          ends_with_any(lower, kCompanionEnds) || databases.contains(name) ||
           (unfinished_ == Unfinished::skip && ends_with_any(lower, kUnfinishedEnds)) ||
           (maildir && std::ranges::any_of(kMaildirIndexes, starts_name))) {
         continue;
@@ -150,7 +156,7 @@ std::optional<FoundFile> Walker::next() {
       const std::string& root = roots_[next_root_++];
       if (root != "-" && is_folder(root)) {
         enter(root);
-      } else if (!ends_with_any(root, kDatabaseEnds) && access((root + "-wal").c_str(), F_OK) != 0) {
+      } else if (!is_open_database(root)) {
         target_.clear();
         return FoundFile{.root = next_root_ - 1, .path = root, .key = root, .named = true};
       }
