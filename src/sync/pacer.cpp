@@ -42,6 +42,12 @@ std::optional<Error> Pacer::attempt(const std::function<void()>& request) {
     if (error.kind() != ErrorKind::unavailable) throw;
     log::debug(fmt::format("{}: {}", config_.name, error.what()));
     return error;
+  } catch (const std::bad_alloc&) {
+    throw;
+  } catch (const std::exception& error) {
+    // An answer that a provider did not foresee fails its own run, not those of the others.
+    throw Error(ErrorKind::bad_reply, fmt::format("the provider's answer cannot be read: {}", error.what()),
+                "Check that the address is that of the service.");
   }
 }
 

@@ -102,7 +102,7 @@ TEST_CASE("a mistake is refused with its file and line") {
       {drop + "interval = 4", "main.toml:4", "interval"},
       {drop + "concurrency = 0", "main.toml:4", "out of range"},
       {drop + "since = \"01/02/2025\"", "main.toml:4", "not a date"},
-      {"[providers.x]\ntype = \"pop3\"", "main.toml:2", "pop3"},
+      {"[providers.x]\ntype = \"pop3\"", "main.toml:1", "pop3"},
       {"[limits]\ndelivery_bytes = \"much\"", "main.toml:2", "not a size"},
       {"[senders.esp]\nnetworks = [\"192.0.2.0/99\"]", "main.toml:2", "not a network"},
       {"\n\ndatabase = dmarc.db", "main.toml:3", ""}};

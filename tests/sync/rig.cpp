@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/log.hpp"
 #include "dmarc/reports.hpp"
 #include "dmarc/status.hpp"
 #include "form/status.hpp"
@@ -27,6 +28,7 @@ Ledger open_ledger(const Workspace& workspace) {
 }
 
 Rig::Rig(const ReportApiOptions& options, std::string_view more) : api(options) {
+  log::configure(log::Level::warning, log::Format::text);
   set(more);
 }
 
