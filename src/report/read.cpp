@@ -39,7 +39,7 @@ class Walk {
   Walk(Budget& budget, const std::function<void(Part)>& take) : budget_(budget), take_(take) {}
 
   // With `look`, documents are shown to it and not parsed.
-  DeliveryFacts run(std::string_view bytes, std::function<void(std::string_view)> look = {}) {
+  DeliveryFacts run(std::string_view bytes, VisitDocument look = {}) {
     look_ = std::move(look);
     visit({}, bytes);
     if (given_ == 0) take_({{}, Other{"unknown"}});
@@ -185,8 +185,9 @@ class Walk {
 
   void visit_documents(const Place& place, std::string_view bytes) {
     if (look_) {
-      look_(bytes);
-      for (const std::string_view document : split_documents(bytes)) look_(document);
+      look_(place.path, bytes);
+      std::size_t number = 0;
+      for (const std::string_view one : split_documents(bytes)) look_(place.child(++number).path, one);
       return;
     }
     Document document = read_document(bytes, budget_);
@@ -237,7 +238,7 @@ class Walk {
 
   Budget& budget_;
   const std::function<void(Part)>& take_;
-  std::function<void(std::string_view)> look_;
+  VisitDocument look_;
   DeliveryFacts facts_;
   std::vector<std::pair<std::string, Other>> unrelated_;
   std::size_t given_ = 0;
@@ -258,13 +259,17 @@ DeliveryFacts read_delivery(std::string_view bytes, const Limits& limits,
   return Walk(budget, take).run(bytes);
 }
 
-std::optional<std::string> extract_document(std::string_view bytes, const Sha256& fingerprint,
-                                            const Limits& limits) {
+void for_each_document(std::string_view bytes, const Limits& limits, const VisitDocument& visit) {
   const ReserveMemory unreserved;
   const std::function<void(Part)> ignore = [](const Part&) {};
   Budget budget(limits, unreserved);
+  Walk(budget, ignore).run(bytes, visit);
+}
+
+std::optional<std::string> extract_document(std::string_view bytes, const Sha256& fingerprint,
+                                            const Limits& limits) {
   std::optional<std::string> found;
-  Walk(budget, ignore).run(bytes, [&](std::string_view document) {
+  for_each_document(bytes, limits, [&](std::string_view /*path*/, std::string_view document) {
     if (!found && Sha256::of(document) == fingerprint) found = document;
   });
   return found;

@@ -65,6 +65,11 @@ using ReserveMemory = std::function<void(std::int64_t bytes)>;
 DeliveryFacts read_delivery(std::string_view bytes, const Limits& limits,
                             const std::function<void(Part)>& take, const ReserveMemory& reserve = {});
 
+// Shows, unparsed, all that can be unpacked from the delivery: each part's document, at the part's path, and
+// also what is no part. Reports joined in one file are shown both together and one by one.
+using VisitDocument = std::function<void(std::string_view path, std::string_view document)>;
+void for_each_document(std::string_view bytes, const Limits& limits, const VisitDocument& visit);
+
 // The unpacked bytes of the document with this fingerprint, if the delivery holds it.
 std::optional<std::string> extract_document(std::string_view bytes, const Sha256& fingerprint,
                                             const Limits& limits);

@@ -1,9 +1,10 @@
 #include <fmt/core.h>
 
-#include "cli/invocation.hpp"
+#include "cli/following.hpp"
 #include "cli/output.hpp"
 #include "core/json.hpp"
 #include "core/text.hpp"
+#include "dmarc/summaries.hpp"
 #include "form/care.hpp"
 
 namespace dmarc::cli {
@@ -49,9 +50,35 @@ Exit run_verify(Invocation& invocation) {
   return status;
 }
 
+Exit run_reparse(Invocation& invocation) {
+  const Signals signals;
+  const Reparsed result = reparse(invocation.ledger(), {.stop = signals.stop()});
+  if (!result.finished) {
+    throw Error(ErrorKind::stopped,
+                fmt::format("stopped after {} deliveries", group_digits(result.deliveries)),
+                "Run `reparse` again to go on from there.");
+  }
+  if (invocation.json()) {
+    print_json(result);
+    return Exit::done;
+  }
+  print_unread(result.unread);
+  print_line(fmt::format("{} {} deliveries: {} rewritten, {} reclassified, {} newly filed.",
+                         result.resumed ? "Resumed, and read" : "Read", group_digits(result.deliveries),
+                         counted(result.rewritten, "report"), group_digits(result.reclassified),
+                         group_digits(result.filed.new_reports + result.filed.conflicts)));
+  if (!result.rebuilt.empty()) print_line(fmt::format("Rebuilt: {}.", join(result.rebuilt, ", ")));
+  if (const auto stale = count_summaries(invocation.ledger(), {.stale_only = true}); stale > 0) {
+    print_line(fmt::format("Stale summaries: {}. `summary recompute` issues their next revisions.",
+                           group_digits(stale)));
+  }
+  return Exit::done;
+}
+
 const Commands kCommands([] {
   return std::vector<Command>{
       {"verify", "Check all that is stored against its originals and hashes", {}, run_verify},
+      {"reparse", "Derive all parsed data again from the originals; if stopped, it resumes", {}, run_reparse},
   };
 });
 

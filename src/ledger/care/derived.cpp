@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "dmarc/error.hpp"
+#include "ledger/care/states.hpp"
 #include "ledger/store/contents.hpp"
 #include "ledger/store/source_index.hpp"
 
@@ -133,6 +134,7 @@ void index_again(Write& write) {
 
 std::vector<Derived> all_derived() {
   return {{"id counters", counter_faults, raise_counters},
+          {"what counts", state_faults, mend_states},
           {"daily totals", rollup_faults<kDayTotals>, sum_again<kDayTotals>},
           {"reporter totals", rollup_faults<kStreams>, sum_again<kStreams>},
           {"source index", source_faults, index_again}};

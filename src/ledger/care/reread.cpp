@@ -44,7 +44,6 @@ void load_versions_of(sql::Database& database, const std::unordered_map<std::int
 }
 
 void fill(sql::Database& database, std::span<Reread> stretch) {
-  const sql::Transaction snapshot(database, sql::Access::read);
   sql::Integers ids;
   for (const Reread& delivery : stretch) ids.push_back(delivery.id.value);
   const auto of = [&](sql::Rows& rows) -> Reread& {
@@ -93,12 +92,14 @@ void fill_past_damage(sql::Database& database, std::span<Reread> stretch) {
 }
 
 Stretch load_stretch(sql::Database& database, Where& where) {
+  const sql::Transaction snapshot(database, sql::Access::read);
+  const auto writes = database.value<std::int64_t>("SELECT writes FROM ledger").value_or(0);
   Stretch stretch;
   std::int64_t bytes = 0;
   for (auto rows = where.page("id", {.limit = kStretchDeliveries})
                        .query(database, "SELECT id, size, sha256 FROM deliveries");
        bytes < kStretchBytes && rows.next();) {
-    Reread& delivery = stretch.emplace_back();
+    Reread& delivery = stretch.emplace_back(Reread{.writes = writes});
     rows.read(delivery.id, delivery.size, delivery.sha256);
     bytes += std::clamp<std::int64_t>(delivery.size, 0, kStretchBytes);
   }

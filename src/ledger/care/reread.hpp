@@ -32,6 +32,7 @@ struct StoredPart {
 
 struct Reread {
   DeliveryId id;
+  std::int64_t writes = 0;  // how many had committed when it was loaded
   std::int64_t size = 0;
   std::optional<Sha256> sha256;
   std::optional<Original> original;  // until it has been read

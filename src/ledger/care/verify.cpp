@@ -4,6 +4,7 @@
 #include "dmarc/error.hpp"
 #include "ledger/care/derived.hpp"
 #include "ledger/care/reread.hpp"
+#include "ledger/care/revisions.hpp"
 
 namespace dmarc {
 namespace {
@@ -44,6 +45,12 @@ constexpr std::array kReferences{
         "UNION ALL SELECT version_id FROM conflicts UNION ALL SELECT against_id FROM conflicts "
         "UNION ALL SELECT version_id FROM pruned_versions UNION ALL SELECT version_id FROM novelties) x "
         "WHERE NOT EXISTS (SELECT 1 FROM versions v WHERE v.id = x.id) GROUP BY id"},
+    Reference{"conflict", "the decision that settled it is missing",
+              "SELECT id FROM conflicts c WHERE decision IS NOT NULL AND NOT EXISTS "
+              "(SELECT 1 FROM decisions d WHERE d.version_id = c.version_id)"},
+    Reference{"summary", "it is missing, though its revisions are there",
+              "SELECT DISTINCT summary_id FROM revisions r WHERE NOT EXISTS "
+              "(SELECT 1 FROM summaries s WHERE s.id = r.summary_id)"},
 };
 
 bool sums_agree(const RereadVersion& version) {
@@ -88,6 +95,11 @@ class Verifier {
         for (std::string& fault : derived.faults(database_)) add(derived.name, std::move(fault), kReparse);
       });
     }
+    attempt("revisions", [&] {
+      result_.revisions = ledger::check_revisions(
+          database_,
+          [&](const std::string& thing, std::string problem) { add(thing, std::move(problem), kRestore); });
+    });
     return std::move(result_);
   }
 

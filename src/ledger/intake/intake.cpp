@@ -4,6 +4,8 @@
 
 #include <unordered_map>
 
+#include "ledger/intake/tombstones.hpp"
+
 namespace dmarc::ledger {
 namespace {
 
@@ -14,10 +16,26 @@ constexpr sql::BulkInsert kDeliveries{
 constexpr sql::BulkInsert kParts{
     "parts", "id, delivery_id, path, outcome, tenant, version_id, reason, detail, domain"};
 constexpr sql::BulkInsert kContents{"contents", "version_id, heading, evaluations"};
+constexpr sql::BulkInsert kPrunedVersions{"pruned_versions", "version_id"};
 constexpr sql::BulkInsert kNovelties{"novelties", "reporter, path, value, version_id",
                                      "ON CONFLICT DO NOTHING"};
 
 constexpr std::size_t kMostRememberedNovelties = 10'000;
+
+std::optional<std::string> bytes_of(const Arrival& arrival) {
+  if (!arrival.delivery.original) return std::nullopt;
+  return Original(*arrival.delivery.original).unpack();
+}
+
+void take_apart_discarded(Write& write, std::span<const Arrival> arrivals) {
+  sql::Integers ids;
+  for (const Arrival& arrival : arrivals) {
+    if (arrival.tally.discarded == 0) continue;
+    if (const auto bytes = bytes_of(arrival)) rescue_other_parts(write, arrival.id, *bytes);
+    ids.push_back(arrival.id.value);
+  }
+  leave_tombstones(write, ids);
+}
 
 // An item that was read while still being written, or not read for its size, leaves quarantine once all of
 // it has come. Any other change leaves the earlier bytes there, since they may have been another report.
@@ -29,9 +47,8 @@ void release_if_completed(sql::Database& database, const Arrival& arrival) {
   if (!rows.next()) return;
   const auto size = rows.get<std::size_t>();
   if (const auto sha256 = rows.get<std::optional<Sha256>>()) {
-    if (!arrival.delivery.original) return;
-    const std::string bytes = Original(*arrival.delivery.original).unpack();
-    if (Sha256::of(std::string_view(bytes).substr(0, size)) != *sha256) return;
+    const auto bytes = bytes_of(arrival);
+    if (!bytes || Sha256::of(std::string_view(*bytes).substr(0, size)) != *sha256) return;
   }
   database.execute("UPDATE parts SET outcome = ? WHERE delivery_id = ? AND outcome = 'quarantined'",
                    Outcome::replaced, arrival.previous);
@@ -63,23 +80,62 @@ struct Intake::PartRow {
 
 void Intake::store(Write& write, std::span<Arrival> arrivals) {
   for (Arrival& arrival : arrivals) {
-    const PreparedDelivery& delivery = arrival.delivery;
     arrival.id = write.next_id<DeliveryId>("deliveries");
     arrival.tally = {.deliveries = 1};
+    arrival.pruned_parts = 0;
+  }
+  file_parts(write, arrivals, {});
+  sql::Integers pruned;
+  for (const Arrival& arrival : arrivals) {
+    const PreparedDelivery& delivery = arrival.delivery;
     const auto& mail = delivery.mail;
     write.db().insert(kDeliveries, arrival.id, arrival.item, arrival.run, arrival.provider,
                       sql::or_null(arrival.fixed_tenant), arrival.arrived_at, arrival.fetched_at,
                       delivery.size, delivery.sha256, mail ? sql::to_value(mail->sender) : sql::Value(),
                       mail ? sql::or_null(mail->dmarc_result) : sql::Value());
-    if (delivery.original) insert_original(write.db(), arrival.id, *delivery.original);
+    if (arrival.pruned_parts == arrival.tally.parts()) {
+      pruned.push_back(arrival.id.value);
+    } else if (delivery.original && arrival.tally.discarded == 0) {
+      insert_original(write.db(), arrival.id, *delivery.original);
+    }
   }
-  file(write, arrivals);
+  remove_originals(write.db(), pruned);
+  take_apart_discarded(write, arrivals);
   for (const Arrival& arrival : arrivals) {
     if (arrival.previous) release_if_completed(write.db(), arrival);
   }
 }
 
 void Intake::file(Write& write, std::span<Arrival> arrivals, const PartIds& part_ids) {
+  file_parts(write, arrivals, part_ids);
+  take_apart_discarded(write, arrivals);
+}
+
+std::set<std::string> Intake::loose_parts_to_discard(const Arrival& arrival) const {
+  if (erasures_->empty()) return {};
+  std::vector<LoosePart> loose;
+  std::set<std::string> paths;
+  for (const PreparedPart& part : arrival.delivery.parts) {
+    if (std::holds_alternative<PreparedReport>(part.found)) continue;
+    const auto* problem = std::get_if<report::Unreadable>(&part.found);
+    loose.push_back({part.path, problem == nullptr ? "" : problem->detail,
+                     problem != nullptr && problem->reason == QuarantineReason::over_limit});
+    paths.insert(part.path);
+  }
+  if (erasures_->is_gone(arrival.fixed_tenant)) return paths;
+  if (loose.empty() || !arrival.fixed_tenant.empty() || !arrival.delivery.original) return {};
+  return erasures_->claim(*bytes_of(arrival), loose, arrival.delivery.parts.size() == 1);
+}
+
+bool Intake::is_pruned(Write& write, VersionId id) const {
+  return id <= last_pruned_ &&
+         write.db().value<VersionId>("SELECT version_id FROM pruned_versions WHERE version_id = ?", id);
+}
+
+void Intake::file_parts(Write& write, std::span<Arrival> arrivals, const PartIds& part_ids) {
+  erasures_.emplace(write.ledger().config(), write.db());
+  last_pruned_ =
+      write.db().value<VersionId>("SELECT MAX(version_id) FROM pruned_versions").value_or(VersionId{});
   std::vector<const ReportKey*> keys;
   for (const Arrival& arrival : arrivals) {
     for (const PreparedPart& part : arrival.delivery.parts) {
@@ -89,10 +145,14 @@ void Intake::file(Write& write, std::span<Arrival> arrivals, const PartIds& part
   families_.load(write, keys);
 
   for (Arrival& arrival : arrivals) {
+    const std::set<std::string> unwanted = loose_parts_to_discard(arrival);
     for (PreparedPart& part : arrival.delivery.parts) {
       PartRow row{.tenant = arrival.fixed_tenant};
       if (auto* report = std::get_if<PreparedReport>(&part.found)) {
         file_report(write, arrival, *report, row);
+      } else if (unwanted.contains(part.path)) {
+        row = {.outcome = Outcome::discarded};
+        ++arrival.tally.discarded;
       } else if (const auto* other = std::get_if<report::Other>(&part.found)) {
         row.outcome = Outcome::other;
         row.detail = other->kind;
@@ -106,7 +166,8 @@ void Intake::file(Write& write, std::span<Arrival> arrivals, const PartIds& part
       }
       const auto earlier = part_ids.find({arrival.id, part.path});
       write.db().insert(kParts, earlier == part_ids.end() ? write.next_id<PartId>("parts") : earlier->second,
-                        arrival.id, part.path, row.outcome, sql::or_null(row.tenant), row.version, row.reason,
+                        arrival.id, row.outcome == Outcome::discarded ? std::string_view() : part.path,
+                        row.outcome, sql::or_null(row.tenant), row.version, row.reason,
                         sql::or_null(row.detail), sql::or_null(row.domain));
     }
   }
@@ -120,6 +181,11 @@ void Intake::file_report(Write& write, Arrival& arrival, PreparedReport& report,
   Relatives& relatives = families_.of(report.key);
 
   auto tenant = version.routed ? tenant_of_earlier(relatives, version) : std::nullopt;
+  if (!tenant && erasures_->discards(version.domain, arrival.fixed_tenant)) {
+    part = {.outcome = Outcome::discarded};
+    ++arrival.tally.discarded;
+    return;
+  }
   if (!tenant) tenant = routing_.tenant_for(version.domain, arrival.fixed_tenant);
   if (!tenant) {
     part = {.outcome = Outcome::quarantined,
@@ -131,6 +197,9 @@ void Intake::file_report(Write& write, Arrival& arrival, PreparedReport& report,
   }
 
   const Family::Match match = relatives.by_tenant[*tenant].match(version);
+  const bool repeats = match.finding == Finding::duplicate || match.finding == Finding::copy;
+  const bool pruned = repeats && is_pruned(write, match.against->id);
+  arrival.pruned_parts += pruned ? 1 : 0;
   if (match.finding == Finding::duplicate) {
     part = {.outcome = Outcome::duplicate, .tenant = match.against->tenant, .version = match.against->id};
     ++arrival.tally.duplicates;
@@ -144,7 +213,12 @@ void Intake::file_report(Write& write, Arrival& arrival, PreparedReport& report,
   version.fetched_at = arrival.fetched_at;
   version.delivery = arrival.id;
   const Version& stored = relatives.add(std::move(version));
-  store_version(write, stored, report);
+  insert_version(write, stored, report.key);
+  if (pruned) {
+    write.db().insert(kPrunedVersions, stored.id);
+  } else {
+    store_contents(write, stored, report);
+  }
   part = {.outcome = Outcome::version, .tenant = stored.tenant, .version = stored.id};
   if (const auto conflict = conflict_for(match.finding)) {
     insert_conflict(write, stored, match.against->id, *conflict);
@@ -154,8 +228,7 @@ void Intake::file_report(Write& write, Arrival& arrival, PreparedReport& report,
   }
 }
 
-void Intake::store_version(Write& write, const Version& version, const PreparedReport& report) {
-  insert_version(write, version, report.key);
+void Intake::store_contents(Write& write, const Version& version, const PreparedReport& report) {
   write.db().insert(kContents, version.id, report.contents.heading, report.contents.evaluations);
   sources_.add(version.id, report.sources);
   if (novelties_.size() > kMostRememberedNovelties) novelties_.clear();

@@ -8,6 +8,7 @@
 #include <tuple>
 
 #include "dmarc/tally.hpp"
+#include "ledger/intake/erasures.hpp"
 #include "ledger/intake/families.hpp"
 #include "ledger/intake/prepared.hpp"
 #include "ledger/intake/routing.hpp"
@@ -40,6 +41,7 @@ struct Arrival {
   // Set by Intake.
   DeliveryId id;
   Tally tally;
+  std::int64_t pruned_parts = 0;  // those that repeat a pruned version
 };
 
 // Accounts for every part of each delivery: routes its reports, finds them in the "same ID, different
@@ -59,14 +61,23 @@ class Intake {
 
  private:
   struct PartRow;
+  void file_parts(Write& write, std::span<Arrival> arrivals, const PartIds& part_ids);
   void file_report(Write& write, Arrival& arrival, PreparedReport& report, PartRow& part);
-  void store_version(Write& write, const Version& version, const PreparedReport& report);
+  [[nodiscard]] std::set<std::string> loose_parts_to_discard(const Arrival& arrival) const;
+  bool is_pruned(Write& write, VersionId id) const;
+  void store_contents(Write& write, const Version& version, const PreparedReport& report);
 
   Routing routing_;
+  std::optional<Erasures> erasures_;  // these two are read afresh for each batch
+  VersionId last_pruned_;
   Families families_;
   SourceIndexWriter sources_;
   std::set<std::tuple<ReporterId, std::string, std::string>> novelties_;
 };
+
+// Reads these deliveries again, and files what lies at the paths of these parts, which are not reports so
+// far, or at a path that has no part.
+Tally retry_parts(Ledger& ledger, const std::map<DeliveryId, std::set<PartId>>& wanted);
 
 // What these deliveries, fetched again unchanged, come to: their reports are now duplicates. An id may
 // repeat.

@@ -44,21 +44,26 @@ void replace_parts(ledger::Write& write, Arrival& arrival, const std::set<PartId
     const auto id = rows.get<PartId>();
     const auto outcome = rows.get<Outcome>();
     auto path = rows.get<std::string>();
-    if (retried.contains(id) && (outcome == Outcome::quarantined || outcome == Outcome::dismissed)) {
+    if (retried.contains(id) &&
+        (outcome == Outcome::quarantined || outcome == Outcome::dismissed || outcome == Outcome::other)) {
       going.push_back(id.value);
       reused[{arrival.id, std::move(path)}] = id;
     } else {
       staying.insert(std::move(path));
     }
   }
-  std::erase_if(arrival.delivery.parts, [&](const ledger::PreparedPart& part) {
-    return going.empty() || staying.contains(part.path);
-  });
+  const bool overtaken =
+      (going.empty() && !retried.empty()) ||
+      !write.db().value<DeliveryId>("SELECT delivery_id FROM originals WHERE delivery_id = ?", arrival.id);
+  std::erase_if(arrival.delivery.parts,
+                [&](const ledger::PreparedPart& part) { return overtaken || staying.contains(part.path); });
   // Under lower limits a retried part may not be reached at all. It then stays as it is.
   if (!arrival.delivery.parts.empty()) write.db().execute("DELETE FROM parts WHERE id IN (?*)", going);
 }
 
-Tally retry(Ledger& ledger, const std::map<DeliveryId, std::set<PartId>>& wanted) {
+}  // namespace
+
+Tally ledger::retry_parts(Ledger& ledger, const std::map<DeliveryId, std::set<PartId>>& wanted) {
   Tally tally;
   ledger::Intake intake(ledger.config());
   for (auto next = wanted.begin(); next != wanted.end();) {
@@ -83,8 +88,6 @@ Tally retry(Ledger& ledger, const std::map<DeliveryId, std::set<PartId>>& wanted
   return tally;
 }
 
-}  // namespace
-
 Tally retry_quarantine(Ledger& ledger, const QuarantineFilter& filter) {
   QuarantineFilter selection = filter;
   if (filter.ids) {
@@ -93,7 +96,7 @@ Tally retry_quarantine(Ledger& ledger, const QuarantineFilter& filter) {
   }
   std::map<DeliveryId, std::set<PartId>> wanted;
   for (const Quarantined& part : list_quarantine(ledger, selection)) wanted[part.delivery].insert(part.id);
-  return retry(ledger, wanted);
+  return ledger::retry_parts(ledger, wanted);
 }
 
 Tally file_newly_covered(Ledger& ledger) {
@@ -114,7 +117,7 @@ Tally file_newly_covered(Ledger& ledger) {
       wanted[delivery].insert(part);
     }
   }
-  return retry(ledger, wanted);
+  return ledger::retry_parts(ledger, wanted);
 }
 
 }  // namespace dmarc

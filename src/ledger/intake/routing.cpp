@@ -13,6 +13,11 @@ Routing::Routing(const Config& config) : config_(config) {
   }
 }
 
+const std::string* Routing::lister_of(std::string_view domain) const {
+  const auto owner = owners_.find(domain);
+  return owner == owners_.end() ? nullptr : &owner->second;
+}
+
 std::optional<std::string> Routing::owner_of(std::string_view domain) const {
   if (config_.tenants.empty()) return kDefaultTenant;
   for (; !domain.empty(); domain = parent_domain(domain)) {

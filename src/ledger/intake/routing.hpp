@@ -14,6 +14,8 @@ class Routing {
  public:
   explicit Routing(const Config& config);
 
+  // Of exactly this domain; null if nobody lists it.
+  [[nodiscard]] const std::string* lister_of(std::string_view domain) const;
   // The longest listed domain that covers it wins. With no tenants configured, `default`.
   [[nodiscard]] std::optional<std::string> owner_of(std::string_view domain) const;
   // For a report from a provider with this fixed tenant; or with none, if it is empty.

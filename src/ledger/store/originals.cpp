@@ -61,6 +61,13 @@ void insert_original(sql::Database& database, DeliveryId id, const Original& ori
   database.insert(kOriginals, id, original.zstd, sql::Blob{original.bytes});
 }
 
+void remove_originals(sql::Database& database, const sql::Integers& deliveries) {
+  static constexpr sql::BulkInsert kRemoved{"removed_originals", "delivery_id", "ON CONFLICT DO NOTHING"};
+  if (deliveries.empty()) return;
+  database.execute("DELETE FROM originals WHERE delivery_id IN (?*)", deliveries);
+  for (const std::int64_t id : deliveries) database.insert(kRemoved, id);
+}
+
 std::optional<std::string> load_original(sql::Database& database, DeliveryId id) {
   sql::Rows rows = database.query(
       "SELECT d.sha256, o.zstd, o.bytes FROM deliveries d JOIN originals o ON o.delivery_id = d.id WHERE "

@@ -23,6 +23,9 @@ Limits limits_for_reading(const Limits& configured);
 
 void insert_original(sql::Database& database, DeliveryId id, const Original& original);
 
+// Deletes their bytes, and notes that those are not lost.
+void remove_originals(sql::Database& database, const sql::Integers& deliveries);
+
 // The delivery's bytes, checked against its SHA-256. Nothing where they are not kept.
 std::optional<std::string> load_original(sql::Database& database, DeliveryId id);
 

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "ledger/intake/tombstones.hpp"
+
 namespace dmarc::ledger {
 namespace {
 
@@ -35,6 +37,11 @@ std::optional<Source> find_source(sql::Database& database, const std::string& pr
 }
 
 Source add_source(Write& write, const std::string& provider, const std::string& name) {
+  // One that was read for an erased tenant gets its names back, so that what was erased stays known.
+  if (write.db().execute("UPDATE sources SET provider = ?, name = ? WHERE provider = ? AND name = ?",
+                         provider, name, erased_name(provider), erased_name(name)) > 0) {
+    return *find_source(write.db(), provider, name);
+  }
   Source source{.id = write.next_id<SourceId>("sources")};
   write.db().execute("INSERT INTO sources (id, provider, name) VALUES (?, ?, ?)", source.id, provider, name);
   return source;

@@ -15,7 +15,6 @@ CREATE TABLE erased_tenants (
 
 CREATE TABLE erased_domains (
   domain_hash BLOB PRIMARY KEY,
-  name_hash BLOB NOT NULL,
   with_subdomains INTEGER NOT NULL  -- as it was listed, not merely seen in a report
 ) WITHOUT ROWID;
 
@@ -30,3 +29,11 @@ CREATE TABLE reparse_progress (
   parser_version INTEGER PRIMARY KEY,
   last_delivery INTEGER NOT NULL
 );
+
+-- Where it has changed what counted versions say, for the summaries to be checked at its end.
+CREATE TABLE reparsed_days (
+  tenant TEXT NOT NULL,
+  day INTEGER NOT NULL,
+  domain TEXT NOT NULL,
+  PRIMARY KEY (tenant, day, domain)
+) WITHOUT ROWID;

@@ -1,0 +1,109 @@
+#include <fmt/core.h>
+#include <glib.h>
+
+#include "cli/invocation.hpp"
+#include "cli/output.hpp"
+#include "core/json.hpp"
+#include "core/text.hpp"
+#include "form/care.hpp"
+
+namespace dmarc::cli {
+namespace {
+
+Effect effect_of(const Invocation& invocation) {
+  return invocation.has("--yes") ? Effect::apply : Effect::show;
+}
+
+std::string author_of(const Invocation& invocation) {
+  return invocation.has("--by") ? invocation.text("--by") : g_get_user_name();
+}
+
+void print_outcome(const Invocation& invocation, Json json, const Table& table) {
+  const bool applied = effect_of(invocation) == Effect::apply;
+  if (invocation.json()) {
+    put(json, "applied", applied);
+    print_json(json);
+    return;
+  }
+  print_line(applied ? "Removed:" : "Would remove:");
+  print_bytes(table.text("  "));
+  if (!applied) print_line("Nothing was changed. Add --yes to do it; that cannot be undone.");
+}
+
+Exit run_prune(Invocation& invocation) {
+  const PruneRequest request{day_of(*invocation.time("--before")), invocation.tenant_filter(),
+                             author_of(invocation)};
+  const Pruned pruned = prune(invocation.ledger(), request, effect_of(invocation));
+  Table table({">", ""});
+  table.add({group_digits(pruned.records),
+             fmt::format("records of {} from before {}", counted(pruned.versions, "report"),
+                         format_day(request.before))});
+  table.add({group_digits(pruned.originals), fmt::format("originals ({})", counted(pruned.bytes, "byte"))});
+  print_outcome(invocation, pruned, table);
+  if (!invocation.json() && pruned.kept_in_conflict > 0) {
+    print_line(fmt::format("Open conflicts keep {} whole.", counted(pruned.kept_in_conflict, "report")));
+  }
+  return Exit::done;
+}
+
+Exit run_erase(Invocation& invocation) {
+  const std::string name = invocation.text("NAME");
+  const Erased erased = erase_tenant(invocation.ledger(), name, author_of(invocation), effect_of(invocation));
+  Table table({">", ""});
+  table.add({group_digits(erased.versions), "reports, with their decisions"});
+  table.add({group_digits(erased.other_parts), "quarantined and other parts"});
+  table.add({group_digits(erased.deliveries), fmt::format("deliveries ({} shared: others' parts are kept)",
+                                                          group_digits(erased.shared_deliveries))});
+  table.add({group_digits(erased.summaries), "issued summaries"});
+  table.add({group_digits(erased.tokens), "tokens"});
+  print_outcome(invocation, erased, table);
+  if (invocation.json()) return Exit::done;
+  if (!erased.domains.empty()) {
+    print_line(fmt::format("Once erased, reports on these are discarded until another tenant lists them: {}.",
+                           join(erased.domains, ", ")));
+  }
+  if (invocation.config()->tenants.contains(name)) {
+    print_line(
+        fmt::format("Then take [tenants.{}] out of the configuration{}{}. Backups keep what they hold.", name,
+                    erased.providers.empty() ? "" : ", with its providers: ", join(erased.providers, ", ")));
+  }
+  return Exit::done;
+}
+
+Exit run_export(Invocation& invocation) {
+  const std::string name = invocation.text("NAME");
+  const std::string folder = invocation.has("--out") ? invocation.text("--out") : name;
+  const TenantExport exported = export_tenant(invocation.ledger(), name, folder);
+  if (invocation.json()) {
+    Json json = exported;
+    put(json, "folder", folder);
+    print_json(json);
+  } else {
+    print_line(fmt::format("Wrote {} ({} pruned), {} and {} to {}.", counted(exported.versions, "report"),
+                           group_digits(exported.versions - exported.documents),
+                           counted(exported.decisions, "decision"), counted(exported.revisions, "revision"),
+                           folder));
+  }
+  return Exit::done;
+}
+
+const Commands kCommands([] {
+  const std::vector<Option> tenant{{.name = "NAME", .help = "The tenant", .required = true}};
+  const std::vector<Option> consent{{"--yes", "", "Do it; without this, only show what would go"},
+                                    {"--by", "NAME", "Who asks, for the log; by default the user's name"}};
+  return std::vector<Command>{
+      {"prune", "Drop old originals and records; totals, decisions and issued summaries stay",
+       std::vector<Option>{
+           {.name = "--before", .value = "DATE", .help = "The first day to keep", .required = true},
+           {"--tenant", "T", "Only this tenant's"}} +
+           consent,
+       run_prune},
+      {"tenants erase", "Remove all that is stored of a tenant, for good", tenant + consent, run_erase},
+      {"tenants export", "Write a tenant's originals, decisions and issued summaries to a folder",
+       tenant + std::vector<Option>{{"--out", "DIR", "A new or empty folder; by default the tenant's name"}},
+       run_export},
+  };
+});
+
+}  // namespace
+}  // namespace dmarc::cli

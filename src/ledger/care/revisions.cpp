@@ -1,0 +1,96 @@
+#include "ledger/care/revisions.hpp"
+
+#include <fmt/core.h>
+
+#include "core/json.hpp"
+#include "dmarc/error.hpp"
+#include "ledger/care/batches.hpp"
+#include "ledger/summaries/members.hpp"
+
+namespace dmarc::ledger {
+namespace {
+
+struct Revision {
+  Totals totals;
+  Sha256 sha256;
+  Sha256 fingerprints;
+  std::optional<Sha256> logo;
+  std::string logo_url;
+  std::string versions;
+  std::string document;
+};
+
+bool states_totals(const Revision& revision) {
+  const auto document = nlohmann::json::parse(revision.document, nullptr, false);
+  const auto states = [&](const char* field, std::int64_t value) {
+    return document.contains(field) && document[field] == value;
+  };
+  return states("reports", revision.totals.reports) && states("messages", revision.totals.messages) &&
+         states("passed", revision.totals.passed);
+}
+
+std::optional<std::string_view> problem_with(sql::Database& database, const Revision& revision) {
+  if (Sha256::of(revision.document) != revision.sha256) return "its document does not match its SHA-256";
+  if (!states_totals(revision)) return "its totals are not its document's";
+  if (revision.logo && Sha256::of(revision.logo_url) != revision.logo) return "its logo is lost or damaged";
+  std::vector<VersionId> ids;
+  try {
+    ids = decode_members(revision.versions);
+  } catch (const Error&) {
+    return "its list of reports is unreadable";
+  }
+  std::vector<Sha256> fingerprints;
+  for (const sql::Integers& some : batches(ids)) {
+    for (auto rows = database.query(
+             "SELECT sha256, id FROM versions WHERE id IN (?*) UNION ALL "
+             "SELECT sha256, version_id FROM erased_versions WHERE version_id IN (?*) ORDER BY 2",
+             some, some);
+         rows.next();) {
+      fingerprints.push_back(rows.get<Sha256>());
+    }
+  }
+  if (fingerprints.size() != ids.size()) return "some of the reports that it names are missing";
+  if (digest_fingerprints(fingerprints) != revision.fingerprints) {
+    return "the reports that it names have other fingerprints than when it was issued";
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::int64_t check_revisions(sql::Database& database,
+                             const std::function<void(std::string, std::string)>& damaged) {
+  std::int64_t checked = 0;
+  for (auto summaries = database.query(
+           "SELECT id, tenant, first_day, last_day, domain, revision FROM summaries ORDER BY id");
+       summaries.next();) {
+    SummaryId id;
+    SummaryKey key;
+    std::int64_t latest = 0;
+    summaries.read(id, key.tenant, key.period.first, key.period.last, key.domain, latest);
+    std::int64_t found = 0;
+    std::int64_t number = 0;
+    for (auto rows = database.query("SELECT r.number, r.reports, r.messages, r.passed, r.sha256, "
+                                    "r.fingerprints, r.logo, l.url, r.versions, "
+                                    "r.document FROM revisions r LEFT JOIN logos l ON l.sha256 = r.logo "
+                                    "WHERE r.summary_id = ? ORDER BY r.number",
+                                    id);
+         rows.next(); ++found) {
+      Revision revision;
+      rows.read(number, revision.totals.reports, revision.totals.messages, revision.totals.passed,
+                revision.sha256, revision.fingerprints, revision.logo, revision.logo_url, revision.versions,
+                revision.document);
+      if (const auto problem = problem_with(database, revision)) {
+        damaged(fmt::format("revision {} of {}", number, key.name()), std::string(*problem));
+      }
+    }
+    if (found != latest || number != latest) {
+      damaged("summary " + key.name(),
+              fmt::format("{} revisions were issued, and {} are stored", latest, found));
+    }
+    checked += found;
+  }
+  return checked;
+}
+
+}  // namespace dmarc::ledger
