@@ -6,6 +6,7 @@
 #include <atomic>
 #include <csignal>
 
+#include "core/clock.hpp"
 #include "core/log.hpp"
 #include "dmarc/names.hpp"
 #include "dmarc/notify.hpp"
@@ -31,6 +32,13 @@ std::string_view remedy_for(QuarantineReason reason) {
     return "If it is genuine, raise the limit under [limits], then collect again and run `quarantine retry`.";
   }
   return "Its bytes are kept (`quarantine list`). Ask its sender for a sound copy.";
+}
+
+std::shared_ptr<const Config> reload_if_wanted(const Invocation& invocation, const Reloaded& reloaded) {
+  if (!reload_wanted.exchange(false)) return nullptr;
+  auto config = invocation.load_config();
+  if (reloaded) reloaded(config);
+  return config;
 }
 
 }  // namespace
@@ -65,15 +73,20 @@ void log_problem(const Problem& problem) {
 }
 
 void follow_until(const std::stop_token& stop, Invocation& invocation, std::vector<std::string> providers,
-                  const std::function<void(std::shared_ptr<const Config>)>& reloaded) {
+                  const Reloaded& reloaded) {
   FollowOptions options{.providers = std::move(providers), .background = follow_up_tasks()};
-  options.reload = [&]() -> std::shared_ptr<const Config> {
-    if (!reload_wanted.exchange(false)) return nullptr;
-    auto config = invocation.load_config();
-    if (reloaded) reloaded(config);
-    return config;
-  };
+  options.reload = [&] { return reload_if_wanted(invocation, reloaded); };
   follow(invocation.config(), options, {.stop = stop, .problem = log_problem});
+}
+
+void reload_until(const std::stop_token& stop, const Invocation& invocation, const Reloaded& reloaded) {
+  while (sleep_for(std::chrono::milliseconds{500}, stop)) {
+    try {
+      reload_if_wanted(invocation, reloaded);
+    } catch (const Error& error) {
+      log::error(fmt::format("the old configuration stays in force: {}", error.what()));
+    }
+  }
 }
 
 }  // namespace dmarc::cli

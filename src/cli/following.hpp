@@ -18,7 +18,6 @@ class Signals {
   ~Signals();
 
   [[nodiscard]] std::stop_token stop() const { return stop_.get_token(); }
-  void wait_for_stop() { listener_.join(); }
 
  private:
   std::stop_source stop_;
@@ -28,10 +27,13 @@ class Signals {
 // Logs what a run put in quarantine or could not fetch, with the remedy.
 void log_problem(const Problem& problem);
 
+using Reloaded = std::function<void(std::shared_ptr<const Config>)>;
+
 // Collects from these providers, or all, on their schedule until `stop`. Reloads on SIGHUP, and tells
 // `reloaded`.
 void follow_until(const std::stop_token& stop, Invocation& invocation,
-                  std::vector<std::string> providers = {},
-                  const std::function<void(std::shared_ptr<const Config>)>& reloaded = {});
+                  std::vector<std::string> providers = {}, const Reloaded& reloaded = {});
+// The same, without collecting.
+void reload_until(const std::stop_token& stop, const Invocation& invocation, const Reloaded& reloaded);
 
 }  // namespace dmarc::cli

@@ -1,0 +1,35 @@
+#include "web/api/api.hpp"
+
+#include <fmt/core.h>
+#include <glib.h>
+
+#include <algorithm>
+
+#include "core/assets.hpp"
+#include "core/json.hpp"
+#include "form/tokens.hpp"
+
+namespace dmarc::web::api {
+
+Response json_response(const Json& value) {
+  return {.type = "application/json", .body = json_text(value) + "\n"};
+}
+
+Response download(std::string_view name, std::string body, std::string type) {
+  std::string safe(name);
+  std::ranges::replace_if(
+      safe, [](char byte) { return !g_ascii_isalnum(byte) && byte != '.' && byte != '-'; }, '_');
+  return {.type = std::move(type),
+          .body = std::move(body),
+          .headers = {{"Content-Disposition", fmt::format("attachment; filename=\"{}\"", safe)}}};
+}
+
+Response openapi(Call& /*call*/) {
+  return {.type = "application/json", .body = std::string(asset("web/api/openapi.json"))};
+}
+
+Json me(Call& call) {
+  return *call.caller;
+}
+
+}  // namespace dmarc::web::api

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "core/json_fwd.hpp"
+#include "dmarc/review.hpp"
+#include "web/call.hpp"
+
+// The handlers of /api/v1/. The pages are made from what these return.
+namespace dmarc::web::api {
+
+Response json_response(const Json& value);
+// The name is reduced to letters, digits, dots, dashes and underscores.
+Response download(std::string_view name, std::string body, std::string type = "application/octet-stream");
+Response openapi(Call& call);
+Json me(Call& call);
+
+Json reports(Call& call);
+Json report(Call& call);
+Response report_xml(Call& call);
+Response delivery(Call& call);
+Response export_file(Call& call);
+
+Json conflicts(Call& call);
+Json conflict(Call& call);
+Json decide(Call& call);
+Json exclude(Call& call);
+Json restore(Call& call);
+
+Json summaries(Call& call);
+Json recompute(Call& call);
+Json summary(Call& call);
+Response summary_file(Call& call);
+Json difference(Call& call);
+Json revisions(Call& call);
+Json issue(Call& call);
+
+Json tenants(Call& call);
+Json senders(Call& call);
+Json domains(Call& call);
+Json events(Call& call);
+
+Json status(Call& call);
+Json providers(Call& call);
+Json runs(Call& call);
+Json run(Call& call);
+Json quarantine(Call& call);
+Json retry(Call& call);
+Json dismiss(Call& call);
+
+Response metrics(Call& call);
+
+// These throw nothing_here() for another tenant's.
+ListedVersion visible_report(Call& call);
+Conflict visible_conflict(Call& call, ConflictId id);
+
+// With the last 30 days where no period is given.
+SummaryKey summary_key(Call& call);
+
+}  // namespace dmarc::web::api

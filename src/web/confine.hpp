@@ -1,0 +1,15 @@
+#pragma once
+
+#include "core/json_fwd.hpp"
+#include "web/call.hpp"
+
+namespace dmarc::web {
+
+// Handlers select only a bound caller's own rows. This is the second half: every answer, page or JSON, passes
+// through here to lose the fields of those rows that may speak of others.
+void confine(Call& call, Json& answer);
+
+// A provider that is shared, or another tenant's, may well be named after a customer.
+bool may_know_provider(const Config& config, const Token& caller, const std::string& provider);
+
+}  // namespace dmarc::web

@@ -1,0 +1,125 @@
+#include <fmt/core.h>
+
+#include "core/json.hpp"
+#include "form/reports.hpp"
+#include "form/summaries.hpp"
+#include "web/access.hpp"
+#include "web/api/api.hpp"
+#include "web/pages/pages.hpp"
+#include "web/pages/view.hpp"
+
+namespace dmarc::web::pages {
+namespace {
+
+// The conflict that was just decided, with the issued summaries that cover it.
+Json just_decided(Call& call) {
+  const auto id = call.number("decided");
+  if (!id) return {};
+  const Conflict decided = api::visible_conflict(call, ConflictId{*id});
+  if (decided.open()) return {};
+  auto summaries = list_summaries(call.ledger(), {.tenant = decided.version.tenant});
+  std::erase_if(summaries, [&](const IssuedSummary& summary) {
+    return !summary.key.covers(decided.version.day, decided.version.domain);
+  });
+  Json json = decided;
+  put(json, "summaries", summaries);
+  return json;
+}
+
+// The first open conflict after this one, or else the first of all.
+std::string next_in_queue(Call& call, ConflictId id) {
+  const ConflictFilter filter{.tenant = call.caller->tenant};
+  auto next = list_conflicts(call.ledger(), filter, {.after = id.value, .limit = 1});
+  if (next.empty()) next = list_conflicts(call.ledger(), filter, {.limit = 1});
+  return next.empty() || next.front().id == id ? "" : fmt::format("/conflicts/{}", next.front().id.value);
+}
+
+std::vector<ListedVersion> versions_of_its_report(Call& call, const Json& review) {
+  return list_reports(call.ledger(), {.tenant = review["tenant"].get<std::string>(),
+                                      .domain = review["domain"].get<std::string>(),
+                                      .report_id = review["report_id"].get<std::string>()});
+}
+
+// What has joined the report ID since the page that sent this form was made.
+Json changes_since_shown(Call& call, const Json& review) {
+  Json changes;
+  put(changes, "decisions", Json::array(), "arrivals", Json::array());
+  const Time shown_at = from_epoch(call.number("shown_at").value_or(0));
+  for (const ListedVersion& version : versions_of_its_report(call, review)) {
+    if (version.fetched_at >= shown_at && review["version"] < version.id.value)
+      changes["arrivals"].push_back(version);
+    for (const Decision& decision : decisions_on(call.ledger(), version.id)) {
+      if (decision.at >= shown_at && decision.id.value > call.number("last_decision").value_or(0)) {
+        changes["decisions"].push_back(decision);
+      }
+    }
+  }
+  return changes;
+}
+
+Json conflict_view(Call& call) {
+  const Time shown_at = now();
+  Json view = api::conflict(call);
+  Json old = view["versions"]["compared"];
+  Json fresh = view["versions"]["version"];
+  view.erase("versions");
+  Json differs;
+  for (const char* name : {"begin", "end", "records", "messages", "passed"})
+    differs[name] = old[name] != fresh[name];
+  for (Json* side : {&old, &fresh}) put(*side, "later", (*side)["id"] == view["arrived_later"]);
+
+  for (Json& choice : view["choices"]) {
+    put(choice, "suggested", choice["decision"] == view["suggestion"]["decision"], "chosen",
+        choice["decision"] == call.text("decision"));
+  }
+  if (Json& difference = view["difference"]; difference.is_object()) {
+    for (Json& row : difference["rows"]) {
+      row["evaluation"] = difference["evaluations"][row["evaluation"].get<std::size_t>()];
+    }
+    difference.erase("evaluations");
+  }
+  put(view, "old", old, "new", fresh, "differs", differs, "shown_at", to_epoch(shown_at), "last_decision",
+      view["history"].empty() ? Json(0) : view["history"].back()["id"], "skip",
+      next_in_queue(call, call.id<ConflictId>()), "decided", just_decided(call));
+  return view;
+}
+
+Response show_conflict(Call& call, Json view, HttpStatus status) {
+  return show(call, {"conflict", "Conflict " + call.text("id"), "conflicts", status}, std::move(view));
+}
+
+}  // namespace
+
+Response conflicts(Call& call) {
+  Json view = api::conflicts(call);
+  put(view, "decided", just_decided(call), "classes", options(values_of<ConflictClass>(), call.text("class")),
+      "filtered", call.has("tenant") || call.has("domain") || call.has("reporter") || call.has("class"));
+  return show(call, {"conflicts", "Conflicts", "conflicts"}, std::move(view));
+}
+
+Response conflict(Call& call) {
+  return show_conflict(call, conflict_view(call), HttpStatus::ok);
+}
+
+Response decide(Call& call) {
+  try {
+    if (!call.has("stamp")) throw Error(ErrorKind::usage, "the form does not say what it showed");
+    api::decide(call);
+  } catch (const Error& error) {
+    // The page comes back as it stands now, with the reason that was typed.
+    if (error.kind() == ErrorKind::outdated) {
+      Json view = conflict_view(call);
+      put(view, "outdated", changes_since_shown(call, view));
+      return show_conflict(call, std::move(view), HttpStatus::outdated);
+    }
+    if (error.kind() != ErrorKind::refused && error.kind() != ErrorKind::usage) throw;
+    Json view = conflict_view(call);
+    put(view, "problem", std::string(error.what()));
+    return show_conflict(call, std::move(view),
+                         error.kind() == ErrorKind::usage ? HttpStatus::bad_request : HttpStatus::refused);
+  }
+  const std::string next = next_in_queue(call, call.id<ConflictId>());
+  return redirect(link(next.empty() ? "/conflicts" : next, {{"decided", call.text("id")}}));
+}
+
+}  // namespace dmarc::web::pages

@@ -1,0 +1,115 @@
+#include "web/pages/view.hpp"
+
+#include <fmt/core.h>
+#include <glib.h>
+
+#include "core/assets.hpp"
+#include "core/encoding.hpp"
+#include "core/json.hpp"
+#include "core/text.hpp"
+#include "dmarc/conflicts.hpp"
+#include "dmarc/volumes.hpp"
+#include "render/template.hpp"
+#include "web/access.hpp"
+#include "web/confine.hpp"
+#include "web/pages/filters.hpp"
+
+namespace dmarc::web::pages {
+namespace {
+
+// It is part of each page, so that not even the sign-in form needs a route without a token.
+std::string_view style() {
+  return asset("web/templates/style.css");
+}
+
+Json caller_of(const Call& call) {
+  Json me;
+  if (!call.caller) return me;
+  put(me, "name", call.caller->name, "role", call.caller->role, "tenant", call.caller->tenant, "staff",
+      !call.bound(), "reviewer", call.caller->role == Role::reviewer, "form_token", form_token(call));
+  return me;
+}
+
+Response in_frame(const Call& call, const Page& page, Json view, std::int64_t open_conflicts) {
+  put(view, "me", caller_of(call), "form", call.fields);
+  apply_filters(view);
+  put(view, "chart", page.chart);
+  Json frame;
+  put(frame, "title", page.title, "section", page.section, "me", caller_of(call), "open_conflicts",
+      open_conflicts);
+  apply_filters(frame);
+  put(frame, "style", style(), "content",
+      render::fill_template(fmt::format("web/templates/{}.html", page.name), view));
+  return {.status = page.status,
+          .type = "text/html; charset=utf-8",
+          .body = render::fill_template("web/templates/frame.html", frame)};
+}
+
+}  // namespace
+
+Response show(Call& call, const Page& page, Json view) {
+  confine(call, view);
+  const auto next = view.value("next_cursor", Json());
+  Json pager;
+  if (next.is_string()) pager["next"] = link_here(call, {{"cursor", next.get<std::string>()}});
+  if (call.has("cursor")) pager["first"] = link_here(call, {});
+  put(view, "pager", pager);
+  return in_frame(call, page, std::move(view),
+                  count_conflicts(call.ledger(), {.tenant = call.caller->tenant}));
+}
+
+Response error_page(Call& call, HttpStatus status, const Error& error) {
+  std::string cause = error.what();
+  if (!cause.empty()) cause.front() = g_ascii_toupper(cause.front());
+  Json view;
+  put(view, "code", static_cast<int>(status), "cause", cause, "remedy", error.remedy());
+  return in_frame(call, {.name = "error", .title = cause, .status = status}, std::move(view), 0);
+}
+
+Response sign_in_page(Call& call, bool after_wrong_token) {
+  const Request& request = call.request();
+  std::vector<std::string> segments;
+  for (const std::string_view segment : split(request.path, '/')) segments.push_back(percent_encode(segment));
+  Json view;
+  put(view, "wrong_token", after_wrong_token, "next",
+      request.method == "GET" ? link(join(segments, "/"), request.query) : call.text("next"));
+  return in_frame(call, {.name = "sign_in", .title = "Sign in", .status = HttpStatus::unauthorized},
+                  std::move(view), 0);
+}
+
+const std::string& page_policy() {
+  static const std::string policy = fmt::format("style-src 'sha256-{}'; img-src data:; form-action 'self'",
+                                                base64_encode(Sha256::of(style()).view()));
+  return policy;
+}
+
+std::string link(std::string_view path, const Fields& fields) {
+  std::string url(path);
+  char separator = '?';
+  for (const auto& [name, value] : fields) {
+    if (value.empty()) continue;
+    url += fmt::format("{}{}={}", std::exchange(separator, '&'), percent_encode(name), percent_encode(value));
+  }
+  return url;
+}
+
+std::string link_here(const Call& call, const Fields& changes) {
+  Fields fields = call.request().query;
+  fields.erase("cursor");
+  for (const auto& [name, value] : changes) fields[name] = value;
+  return link(call.request().path, fields);
+}
+
+Json options(const std::vector<std::string>& values, const std::string& selected) {
+  Json all = Json::array();
+  for (const std::string& value : values)
+    put(all.emplace_back(), "value", value, "selected", value == selected);
+  return all;
+}
+
+void default_to_recent_period(Call& call) {
+  call.fields["period"] =
+      (call.has("period") ? *call.period() : recent_period(call.ledger(), call.tenant())).name();
+}
+
+}  // namespace dmarc::web::pages

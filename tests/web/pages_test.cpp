@@ -1,0 +1,186 @@
+#include <fmt/core.h>
+
+#include <catch2/catch.hpp>
+#include <deque>
+#include <set>
+
+#include "core/json.hpp"
+#include "web/browser.hpp"
+#include "web/served.hpp"
+
+namespace dmarc::test {
+namespace {
+
+using Catch::Contains;
+
+void sign_in(Browser& browser, const std::string& url, const std::string& token) {
+  browser.open(url);
+  browser.type("[name=token]", token);
+  browser.follow("main button");
+}
+
+std::vector<std::string> links_of(const Reply& page) {
+  constexpr std::string_view kOpening = " href=\"/";
+  std::vector<std::string> links;
+  for (std::size_t start = 0; (start = page.body.find(kOpening, start)) != std::string::npos;) {
+    start += kOpening.size() - 1;
+    std::string link = page.body.substr(start, page.body.find_first_of("\"#", start) - start);
+    for (std::size_t amp = 0; (amp = link.find("&amp;")) != std::string::npos;) link.erase(amp + 1, 4);
+    links.push_back(link);
+  }
+  return links;
+}
+
+// A link without its values, so that a walk through the calendar ends.
+std::string shape_of(const std::string& link) {
+  std::string shape;
+  bool in_value = false;
+  for (const char letter : link) {
+    in_value = letter == '=' || (in_value && letter != '&');
+    if (!in_value) shape += letter;
+  }
+  return shape;
+}
+
+}  // namespace
+
+TEST_CASE("in Chromium a reviewer signs in, accepts a conflict and finds revision 2", "[browser]") {
+  const TwoTenants workspace;
+  const Site site(workspace);
+  Browser browser;
+  sign_in(browser, site.origin(), new_token(workspace, "dana", "reviewer"));
+  CHECK(browser.evaluate("document.cookie") == "");
+  CHECK(browser.evaluate("getComputedStyle(document.body).margin") == "0px");  // the policy lets our style in
+
+  browser.follow(".todo a[href='/conflicts']");
+  browser.follow("tbody a");
+  CHECK(browser.text("mark") == "25");
+  CHECK_THAT(browser.text(".choice"), Contains("2025-11 gets a new revision: 10 → 25 messages"));
+  browser.click("[value=accept]");
+  browser.type("[name=reason]", "They found more mail & said so");
+  browser.follow("main .primary");
+
+  CHECK_THAT(browser.text("h1"), Contains("globex.example"));
+  browser.follow(".notice a[href*=revision]");
+  CHECK(browser.text("main [aria-current]") == "Revision 2");
+  CHECK(browser.text(".tiles b") == "25");
+  CHECK_THAT(browser.text("#difference"),
+             Contains("accept by dana") && Contains("They found more mail & said so"));
+
+  // From a figure of the first revision down to the bytes behind it.
+  browser.follow("a[href$='revision=1']");
+  CHECK(browser.text(".tiles b") == "10");
+  browser.follow(".tiles a");
+  browser.follow("tbody a");
+  CHECK_THAT(browser.text("h1"), Contains("superseded"));
+  CHECK(browser.evaluate("document.querySelector('.head .button').pathname") == "/api/v1/reports/1/xml");
+}
+
+TEST_CASE("in Chromium a reporter's text stays text, and fits a phone", "[browser]") {
+  const std::string hostile =
+      R"("'><img src=x id=injected>{{me.form_token}}</style>)" + std::string(200, 'w');
+  samples::SampleReport report{.org_name = hostile + "\u202e", .report_id = hostile, .policy = hostile};
+  report.rows = {{.source_ip = hostile,
+                  .dkim = false,
+                  .spf = false,
+                  .disposition = hostile,
+                  .header_from = hostile,
+                  .signatures = {{hostile, hostile, hostile}},
+                  .reason = hostile}};
+  Workspace workspace;
+  workspace.import(samples::mail(samples::gzip(xml(report)), {.subject = hostile}));
+  workspace.json({"summary", "issue", "--period", "2025-11"});
+  report.rows[0].count = 2;
+  workspace.import(report);
+  workspace.import(samples::zip({{"<img id=injected>.xml", "<feedback><img id=injected>"}}), {}, 3);
+  workspace.json({"conflicts", "decide", "1", "accept", "--reason", hostile});
+  const Site site(workspace);
+  Browser browser;
+  sign_in(browser, site.origin() + "/reports/1", new_token(workspace, "<img id=injected>", "reviewer"));
+  CHECK_THAT(browser.text("main dd"), Contains(hostile) && !Contains("\u202e"));
+
+  browser.resize(360);
+  for (const char* page :
+       {"/", "/conflicts?all=1", "/conflicts/1", "/reports?search=%22%3E%3Cimg+id%3Dinjected%3E", "/reports",
+        "/reports/2", "/tenants/default?revision=2", "/tenants/default/senders", "/domains", "/summaries",
+        "/providers", "/runs/1", "/quarantine"}) {
+    INFO(page);
+    browser.open(site.origin() + page);
+    CHECK(browser.evaluate("performance.getEntriesByType('navigation')[0].responseStatus") == 200);
+    CHECK(browser.evaluate("document.querySelectorAll('#injected, img, script').length") == 0);
+    CHECK(browser.evaluate("document.documentElement.scrollWidth") <= 360);
+  }
+}
+
+TEST_CASE("a decision on an outdated page is refused, and the page shows what changed") {
+  TwoTenants workspace;
+  const Site site(workspace);
+  const std::string token = new_token(workspace, "dana", "reviewer");
+  const auto accept_on = [&](const Reply& page) {
+    return site.post(
+        "/conflicts/1", token,
+        fmt::format("decision=accept&older=1&reason=my+words&stamp={}&shown_at={}&last_decision={}",
+                    form_value(page, "stamp"), form_value(page, "shown_at"),
+                    form_value(page, "last_decision")));
+  };
+  const Reply first = site.get("/conflicts/1", token);
+  workspace.json({"conflicts", "decide", "1", "reject", "--reason", "looks forged", "--by", "kim"});
+  const Reply second = accept_on(first);
+  CHECK(second.status == 409);
+  const std::string notice = second.body.substr(0, second.body.find("<h1>"));
+  CHECK_THAT(notice, Contains("was not recorded") && Contains("by kim") && Contains("looks forged"));
+  CHECK(form_value(second, "reason") == "my words");
+
+  workspace.import(TwoTenants::acme(40));
+  const Reply third = accept_on(second);
+  CHECK(third.status == 409);
+  CHECK(third.has("Version 5</a> arrived, with 40 messages"));
+  CHECK(site.json("/api/v1/conflicts/1", token)["decision"] == "reject");
+  CHECK(accept_on(third).header("Location") == "/conflicts/2?decided=1");
+}
+
+TEST_CASE("forms issue and recompute summaries, restore reports, and retry and dismiss quarantine") {
+  TwoTenants workspace;
+  const Site site(workspace);
+  const std::string token = new_token(workspace, "dana", "reviewer");
+  const auto page_after = [&](const std::string& target, const std::string& form = {}) {
+    const Reply reply = site.post(target, token, form);
+    REQUIRE(reply.status == 303);
+    return site.get(reply.header("Location"), token);
+  };
+  CHECK(page_after("/tenants/acme/issue", "period=2025-11-01").has("revision 1, issued"));
+  workspace.import({.report_id = "late", .rows = {{.count = 5}}});
+  CHECK(site.get("/tenants/acme?period=2025-11", token).has("10 → 15 messages"));
+  CHECK(page_after("/summaries/recompute").has("New revisions issued: 2."));
+
+  CHECK(page_after("/reports/5/exclude", "reason=forged").has("/reports/5/restore"));
+  CHECK(page_after("/reports/5/restore", "reason=genuine").has("/reports/5/exclude"));
+
+  const std::string part = form_value(site.get("/quarantine", token), "id");
+  CHECK(page_after("/quarantine/retry", "id=" + part).has("0 filed, 1 still in quarantine"));
+  CHECK(page_after("/quarantine/" + part + "/dismiss").has("Nothing is in quarantine"));
+}
+
+TEST_CASE("every link leads somewhere, for staff, for a customer and in an empty ledger") {
+  const auto walk = [](const Workspace& workspace, const std::string& tenant) {
+    const std::string token = new_token(workspace, "walker" + tenant, "reviewer", tenant);
+    const Site site(workspace);
+    std::set<std::string> seen{"/"};
+    for (std::deque<std::string> queue{"/"}; !queue.empty(); queue.pop_front()) {
+      INFO(queue.front());
+      const Reply page = site.get(queue.front(), token);
+      CHECK(page.status == 200);
+      for (const std::string& link : links_of(page)) {
+        if (seen.insert(shape_of(link)).second) queue.push_back(link);
+      }
+    }
+    return seen.size();
+  };
+  const TwoTenants workspace;
+  workspace.json({"conflicts", "decide", "1", "accept", "--reason", "right"});
+  CHECK(walk(workspace, {}) > 35);
+  CHECK(walk(workspace, "acme") > 20);
+  CHECK(walk(Workspace(), {}) > 7);
+}
+
+}  // namespace dmarc::test
