@@ -127,6 +127,7 @@ void Conveyor::advance() {
   }
   if (before == 0 && ready_pages_ > 0) commit_by_ = std::chrono::steady_clock::now() + kCommitWithin;
   if (before != ready_pages_ || halted_ || prepared_bytes_ > limits_.ahead_bytes) writer_.notify_one();
+  if (before != ready_pages_) lister_.notify_one();  // parsing has freed their downloads
   held_fetchers_.notify_all();
 }
 
