@@ -7,8 +7,10 @@
 #include <catch2/catch.hpp>
 
 #include "core/files.hpp"
+#include "core/json.hpp"
 #include "providers/harness.hpp"
 #include "samples/servers/drop_folder.hpp"
+#include "support/workspace.hpp"
 
 namespace dmarc::test {
 namespace {
@@ -138,14 +140,15 @@ TEST_CASE("an mbox in a pipe is passed on while the pipe is still open") {
   CHECK(harvest(*provider, {.token = first.next_token}).items.size() == 1);
 }
 
-TEST_CASE("a file that grows shows as changed") {
+TEST_CASE("a file caught half-written is made good by the next run") {
   const TempDir folder;
-  folder.write("a", "<feed");
-  const providers::Item before = harvest(watch(folder)).items.at(0);
-  folder.write("a", "<feedback/>");
-  const providers::Item after = harvest(watch(folder)).items.at(0);
-  CHECK(after.id == before.id);
-  CHECK(after.version != before.version);
+  const Workspace workspace("[providers.p]\n" + watch(folder));
+  const std::string report = samples::gzip(samples::xml({}));
+  folder.write("a", report.substr(0, report.size() / 2));
+  CHECK(workspace.json({"sync"})["quarantined"] == 1);
+  folder.write("a", report);
+  CHECK(workspace.json({"sync"})["new"] == 1);
+  CHECK(workspace.json({"quarantine", "list"}).empty());
 }
 
 }  // namespace
