@@ -21,7 +21,7 @@ constexpr double kTop = 10;
 constexpr double kBase = kHeight - 26;
 constexpr double kWidestBar = 56;
 constexpr double kLeastHeight = 1.5;  // so that a few failures among many passes still show
-constexpr std::size_t kMostLabels = 11;
+constexpr std::size_t kMostLabels = 8;
 constexpr double kMostGridLines = 5;
 
 // 1, 2 or 5 times a power of ten.

@@ -75,8 +75,8 @@ std::string summary_html(const Summary& summary) {
       "highlights", highlights_view(view.highlights), "any_failed", !view.handling.empty(), "handling",
       highlights_view(view.handling), "revised_title", view.revised_title, "revised", view.revised, "chart",
       count_at(document, "messages") > 0 ? daily_chart(document.at("days")) : "", "sections", sections,
-      "coverage", view.coverage, "days", view.days.rows.empty() ? Json() : section_view(view.days), "sha256",
-      summary.sha256);
+      "coverage", view.coverage, "days", view.days.rows.empty() ? Json() : section_view(view.days), "peak",
+      view.peak, "sha256", summary.sha256);
   return fill_template("render/summary.html", page);
 }
 

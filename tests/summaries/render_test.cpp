@@ -83,6 +83,7 @@ TEST_CASE("what the customer gets holds no reason, no reviewer, no other tenant 
   }
   CHECK_THAT(html, !Contains("<script") && !Contains("<img src=x") && !Contains("http://") &&
                        !Contains("https://") && !Contains("url(") && !Contains("<link"));
+  CHECK_THAT(html, Contains("Failures peaked on 1 Nov"));
   CHECK_THAT(csv, Contains(R"(acme,2025-11,2,reporters,"'=cmd(),""<script>)") &&
                       Contains("acme,2025-11,2,total,,1,2,0,2,0,0,2,0,0,0,,,,\r\n"));
 }
