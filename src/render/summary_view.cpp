@@ -173,12 +173,16 @@ void add_first_few(Lines& lines, const Json& entries, std::string (*describe)(co
     lines.back() += fmt::format(" There are {} more such cases.", entries.size() - kMostNotes);
 }
 
-Lines coverage_notes(const Json& coverage) {
+Lines coverage_notes(const Json& coverage, const Period& period) {
   Lines lines;
   if (coverage.at("providers").empty()) {
     lines.emplace_back("The reports were imported from files, so their completeness is not known.");
   } else if (coverage.at("complete_until").is_null()) {
     lines.emplace_back("Collection had not yet read all the reports that had arrived.");
+  } else if (time_at(coverage, "since") > period.first) {
+    lines.push_back(
+        fmt::format("Reports that arrived from {} to {} were collected; earlier ones may be missing.",
+                    long_time(time_at(coverage, "since")), long_time(time_at(coverage, "complete_until"))));
   } else {
     lines.push_back(fmt::format("Every report that arrived before {} was collected.",
                                 long_time(time_at(coverage, "complete_until"))));
@@ -222,7 +226,7 @@ SummaryView view_of(const Summary& summary, const Json& document) {
                    .handling = handling(document),
                    .revised = revised(document),
                    .sections = tables_of(document),
-                   .coverage = coverage_notes(document.at("coverage")),
+                   .coverage = coverage_notes(document.at("coverage"), period),
                    .days = days_table(document)};
   view.peak = peak_note(document);
   if (!summary.key.domain.empty()) view.scope += " · " + text_at(document, "domain");

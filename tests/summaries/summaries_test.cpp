@@ -144,6 +144,7 @@ domains = ["acme.example"]
 type = "folder"
 tenant = "globex"
 path = "drop"
+since = "2025-11-10"
 )");
   desk.import(on_day(1));
   desk.write("drop/one.xml", samples::xml(report_of(3, "g", "globex.example")));
@@ -160,6 +161,8 @@ path = "drop"
   CHECK(issued[0]["result"] == "unchanged");
   CHECK(issued[1]["file"] == desk.path("out/globex_2025-11_r1.html"));
   CHECK(issued[1]["coverage"]["providers"][0]["complete_until"].is_string());
+  CHECK_THAT(read_file(issued[1]["file"]),
+             Contains("from 10 November 2025") && Contains("earlier ones may be missing"));
 }
 
 TEST_CASE("an unsettled period is issued only on request, and says so until it has settled") {

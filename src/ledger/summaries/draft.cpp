@@ -38,18 +38,22 @@ std::int64_t quarantined(sql::Database& database, const SummaryKey& key) {
       .value_or(0);
 }
 
-Json coverage_of(const std::vector<Feed>& feeds) {
+Json coverage_of(const Config& config, const std::vector<Feed>& feeds) {
   Json providers = Json::array();
   std::optional<Time> complete_until = feeds.empty() ? std::nullopt : feeds.front().complete_until;
   std::optional<Time> reconciled_at = feeds.empty() ? std::nullopt : feeds.front().reconciled_at;
+  std::optional<Time> since;
   for (const Feed& feed : feeds) {
+    const std::optional<Time> unread_before = config.providers.at(feed.provider).since;
+    since = std::max(since, unread_before);
     put(providers.emplace_back(), "provider", feed.provider, "complete_until", feed.complete_until,
-        "reconciled_at", feed.reconciled_at);
+        "reconciled_at", feed.reconciled_at, "since", unread_before);
     complete_until = std::min(complete_until, feed.complete_until);
     reconciled_at = std::min(reconciled_at, feed.reconciled_at);
   }
   Json coverage;
-  put(coverage, "complete_until", complete_until, "reconciled_at", reconciled_at, "providers", providers);
+  put(coverage, "complete_until", complete_until, "reconciled_at", reconciled_at, "since", since, "providers",
+      providers);
   return coverage;
 }
 
@@ -123,7 +127,7 @@ Draft draft_summary(Ledger& ledger, const SummaryKey& key, const std::vector<Fee
       conflicts);
   move_fields(draft.sums.fields, document);
 
-  Json& coverage = document["coverage"] = coverage_of(feeds);
+  Json& coverage = document["coverage"] = coverage_of(config, feeds);
   put(coverage, "open_conflicts", conflicts, "quarantined", quarantined(database, key));
   move_fields(draft.sums.attendance, coverage);
   put(document, "difference", Json(), "causes", Json::array());
