@@ -14,7 +14,7 @@ namespace dmarc::ledger {
 class Where {
  public:
   Where() = default;
-  Where(Where&&) = default;
+  Where(Where&&) noexcept = default;
 
   template <class... Args>
   Where& add(std::string_view condition, const Args&... args) {
