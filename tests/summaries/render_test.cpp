@@ -1,6 +1,7 @@
 #include "core/encoding.hpp"
 #include "core/files.hpp"
 #include "render/csv.hpp"
+#include "render/summary.hpp"
 #include "render/template.hpp"
 #include "review/desk.hpp"
 
@@ -48,6 +49,18 @@ TEST_CASE("a revision renders the same whatever changes later") {
   CHECK(all_forms() == before);
   CHECK_THAT(rendered(desk, "html", "2"),
              Contains("Renamed") && Contains("was corrected: it now has 15 messages, not 10"));
+}
+
+// Customers hold these files. A new layout needs a new `format`, and must leave this one as it is.
+TEST_CASE("a revision in format 1 renders as it did when it was issued") {
+  Summary summary{.key = {"acme", Period::parse("2025-11-10..2025-11-12"), "acme.example"},
+                  .live = false,
+                  .document = read_file(source_path("tests/summaries/format_1.json"))};
+  summary.sha256 = Sha256::of(summary.document);
+  const auto digest = [](const std::string& text) { return Sha256::of(text).hex().substr(0, 16); };
+  CHECK(digest(render::summary_html(summary)) == "280e3e1a3af5087f");
+  CHECK(digest(render::summary_csv(summary)) == "7b2b0c8d3b15fe59");
+  CHECK(digest(render::summary_text(summary)) == "021a4f25c9f20541");
 }
 
 TEST_CASE("a missing logo stops a first revision, but not a decision") {
