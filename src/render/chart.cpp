@@ -37,7 +37,10 @@ double grid_step(double highest) {
 std::string axis_label(double value) {
   constexpr std::array kUnits{"", "k", "M", "B", "T", "P", "E"};
   std::size_t unit = 0;
-  for (; value >= 1000; value /= 1000) ++unit;
+  while (value >= 1000) {
+    value /= 1000;
+    ++unit;
+  }
   return fmt::format("{:g}{}", value, kUnits[unit]);
 }
 
