@@ -48,7 +48,7 @@ TEST_CASE("a wait is read in every spelling, against the server's clock, and nev
   CHECK(wait("Monday, 02-Mar-26 07:30:00 GMT") == 60);
   CHECK(wait("Mon Mar  2 07:30:00 2026") == 60);
   CHECK(wait("Mon, 02 Mar 2026 07:00:00 GMT") == 0);
-  CHECK(wait("99999999999999999999999") == 365 * 86'400);
+  CHECK(wait("99999999999999999999999") == Duration{std::chrono::days{365}}.count());
   CHECK(wait("-5") == -1);
   CHECK(wait("soon") == -1);
   for (const char* reset : {"30", "1762128030", "1762128030000", "2025-11-03T00:00:30Z"}) {
