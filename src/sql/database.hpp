@@ -21,8 +21,8 @@
 // and, for views, with `path` as indexes into nested JSON arrays, such as '4,0':
 //   as_time(seconds), as_date(days)                 as people and their tools read them
 //   array_text(json, path), array_json(json, path)  the element, and the element as JSON
-//   array_rows(json), array_tail_row(json)          tables of `value`: each element; one array of all but the
-//   first
+//   array_groups(json, g, m)  in FROM, for [[[member...], field...]...]: a row for each member, which is
+//                             m.value, with its group's fields as the array g.value
 // Tables are declared with SQLite's INTEGER, TEXT, BLOB and WITHOUT ROWID. Flags are the integers 0 and 1.
 //
 // Where the engines differ, keep to this: a condition is not an integer, an ORDER BY says where NULLs go,

@@ -12,7 +12,7 @@
 namespace dmarc::sql {
 namespace {
 
-// A function that the engines spell differently. {0} and {1} are its arguments, and `filter` is an
+// A function that the engines spell differently. {0}, {1}... are its arguments, and `filter` is an
 // aggregate's FILTER clause. SQLite's forms for views use only what its own shell has.
 struct Macro {
   std::string_view name;
@@ -20,16 +20,20 @@ struct Macro {
   std::string_view postgres;
 };
 
-constexpr std::array<Macro, 8> kMacros{{
+constexpr std::array<Macro, 7> kMacros{{
     {"capped_add", "capped_add({0}, {1})",
      "LEAST(COALESCE({0}, 0)::numeric + COALESCE({1}, 0), 9223372036854775807)::bigint"},
     {"capped_sum", "capped_sum({0}){filter}",
      "LEAST(COALESCE(SUM({0}){filter}, 0), 9223372036854775807)::bigint"},
     {"as_time", "strftime('%Y-%m-%dT%H:%M:%SZ', {0}, 'unixepoch')", "to_timestamp({0})"},
     {"as_date", "date(({0}) * 86400, 'unixepoch')", "(DATE '1970-01-01' + ({0})::integer)"},
-    {"array_rows", "json_each({0})", "jsonb_array_elements(({0})::jsonb)"},
-    {"array_tail_row", "json_each(json_array(json_remove({0}, '$[0]')))",
-     "jsonb_array_elements(jsonb_build_array(({0})::jsonb - 0))"},
+    // Both take each group apart once. Doing so for each member would take time with the square of their
+    // number.
+    {"array_groups",
+     "json_each({0}) {1}_whole CROSS JOIN json_each(json_array(json_remove({1}_whole.value, '$[0]'))) {1} "
+     "CROSS JOIN json_each({1}_whole.value, '$[0]') {2}",
+     "LATERAL (SELECT value -> 0 AS members, value - 0 AS value FROM jsonb_array_elements(({0})::jsonb) "
+     "OFFSET 0) {1} CROSS JOIN jsonb_array_elements({1}.members) {2}"},
     {"array_text", "json_extract({0}, '$[' || replace({1}, ',', '][') || ']')",
      "((({0})::jsonb #>> string_to_array({1}, ',')) COLLATE \"C\")"},
     {"array_json", "json_quote(json_extract({0}, '$[' || replace({1}, ',', '][') || ']'))",

@@ -79,6 +79,25 @@ TEST_CASE("no password is repeated, however the URL is written") {
   }
 }
 
+TEST_CASE("no password is repeated when the URL is typed in the wrong place") {
+  const Workspace folder;
+  for (const char* url :
+       {"postgresql://dmarc:hush@hush@localhost/x", "postgres://localhost/x?password=hush"}) {
+    CHECK_THAT(folder.run({"status", url}).err, Contains("localhost/x") && !Contains("hush"));
+  }
+}
+
+TEST_CASE("TLS is verified where the URL asks for it") {
+  const TempDir folder;
+  const samples::Authority authority(folder.path());
+  PostgresServer server;
+  const std::string url = server.new_ledger() + "&sslmode=verify-full";
+  server.offer_tls(authority);
+  CHECK_THROWS_WITH(open(url), Contains("certificate"));
+  CHECK(open(url + "&sslrootcert=" + authority.ca_file())
+            ->value<bool>("SELECT ssl FROM pg_stat_ssl WHERE pid = pg_backend_pid()") == true);
+}
+
 TEST_CASE("a database that cannot hold a ledger is refused with the cause") {
   PostgresServer& server = shared_postgres();
   server.administer(

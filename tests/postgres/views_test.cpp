@@ -65,5 +65,13 @@ TEST_CASE("the views give the same rows on both engines") {
                     engine == Engine::sqlite ? "2025-11-01T23:59:59Z" : "2025-11-01 23:59:59+00"));
 }
 
+TEST_CASE("PostgreSQL unpacks an evaluation once, not once for each of its records") {
+  Workspace folder("", Engine::postgresql);
+  folder.import(SampleReport{.rows = std::vector<samples::Row>(77)});
+  const std::string plan =
+      rows_of(folder, Engine::postgresql, "EXPLAIN (ANALYZE, TIMING OFF) SELECT * FROM counted_records");
+  CHECK_THAT(plan, Catch::Contains("rows=77 loops=1") && !Catch::Contains("loops=77"));
+}
+
 }  // namespace
 }  // namespace dmarc::test

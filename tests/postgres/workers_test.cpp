@@ -99,6 +99,34 @@ TEST_CASE("a sync whose commit got no answer stores each page once") {
   CHECK(outcome(folder) == clean_outcome(vendors));
 }
 
+TEST_CASE("a domain too long for PostgreSQL's indexes is quarantined, and blocks nothing") {
+  Workspace folder("", Engine::postgresql);
+  SampleReport report{.domain = ""};
+  for (int letter = 0; letter < 499; ++letter) report.domain += "\u0390";  // each folds into six bytes
+  CHECK(folder.import(report, {}, 3)["quarantined"] == 1);
+}
+
+TEST_CASE("serve answers again by itself after the server has restarted") {
+  Workspace folder("", Engine::postgresql);
+  folder.import(SampleReport{});
+  const std::string token = folder.json({"tokens", "create", "--name", "test", "--role", "viewer"})["token"];
+  const int port = samples::free_port();
+  const auto serve = folder.start({"serve", "--listen", fmt::format("127.0.0.1:{}", port)});
+  samples::wait_until("serve", [&] { return samples::accepts_connections(port); });
+  const auto status = [&] {
+    return samples::run({"curl", "-s", "--noproxy", "*", "-o", "/dev/null", "-w", "%{http_code}", "-H",
+                         "Authorization: Bearer " + token,
+                         fmt::format("http://127.0.0.1:{}/api/v1/reports", port)})
+        .out;
+  };
+  CHECK(status() == "200");
+  shared_postgres().stop(PostgresServer::Stop::crash);
+  const std::string meanwhile = status();
+  shared_postgres().start();
+  CHECK(meanwhile == "503");
+  CHECK(status() == "200");
+}
+
 TEST_CASE("a paused worker's provider is taken over at its page, and the worker commits no more") {
   Vendors vendors(1, 12);
   const Workspace folder(vendors.toml, Engine::postgresql);

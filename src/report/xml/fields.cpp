@@ -10,6 +10,7 @@
 namespace dmarc::report {
 namespace {
 
+constexpr std::size_t kLongestDomain = 1000;
 constexpr auto kOnce = Elements::Twice::unreadable;
 constexpr std::int64_t kEndOfYear9999 = 253'402'300'799;
 // The years 2001 to 2099, in milliseconds.
@@ -326,6 +327,10 @@ Aggregate ReportBuilder::finish() {
   if (!begin_ || !end_) {
     throw Refusal{QuarantineReason::bad_value,
                   fmt::format("report_metadata/date_range/{} is missing", begin_ ? "end" : "begin")};
+  }
+  // Folding its case can triple a domain's length, and PostgreSQL cannot index 2,700 bytes.
+  if (report.policy.domain.size() > kLongestDomain) {
+    throw Refusal{QuarantineReason::bad_value, "policy_published/domain is too long to be a domain"};
   }
   if (report.policy.domain.empty()) {
     throw Refusal{QuarantineReason::bad_value, "policy_published/domain is missing or empty"};

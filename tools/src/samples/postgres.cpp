@@ -79,6 +79,15 @@ void PostgresServer::stop(Stop how) {
   process_.reset();
 }
 
+void PostgresServer::offer_tls(const Authority& authority) {
+  const std::string owner = geteuid() == 0 ? kUser : std::to_string(geteuid());
+  run({"install", "-m600", "-o", owner, authority.key_file(), folder_ + "/server.key"});
+  run({"install", "-m600", "-o", owner, authority.certificate_file(), folder_ + "/server.crt"});
+  administer("ALTER SYSTEM SET ssl = on");
+  stop(Stop::orderly);
+  start();
+}
+
 std::string PostgresServer::new_ledger() {
   static std::atomic<int> ledgers = 0;
   const std::string schema = fmt::format("ledger{}", ++ledgers);

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "samples/process.hpp"
+#include "samples/servers/authority.hpp"
 
 namespace dmarc::samples {
 
@@ -22,7 +23,8 @@ class PostgresServer {
   ~PostgresServer();
 
   void stop(Stop how);
-  void start();  // on the same port
+  void start();                                // on the same port
+  void offer_tls(const Authority& authority);  // restarts it
   [[nodiscard]] int port() const { return port_; }
 
   // The URL of a new, empty schema. It ends in the server's options, so "%20-cNAME%3DVALUE" adds one.

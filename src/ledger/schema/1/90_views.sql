@@ -8,8 +8,7 @@ SELECT id, tenant, domain, as_date(day) AS day, day AS epoch_day, provider, org_
 FROM versions
 WHERE state = 'counted';
 
--- `t` is an evaluation without its records. Reading the fields from `e` would parse all of those again for
--- each one.
+-- `r` is a record and `t` the rest of its evaluation: see ledger/store/contents.hpp.
 CREATE VIEW counted_records AS
 SELECT v.id AS report, CAST(array_text(r.value, '0') AS INTEGER) + 1 AS record,
        v.tenant, v.domain, as_date(v.day) AS day, v.day AS epoch_day, v.org_name, v.report_id,
@@ -35,9 +34,7 @@ SELECT v.id AS report, CAST(array_text(r.value, '0') AS INTEGER) + 1 AS record,
        array_text(t.value, '5,0,1') AS spf_result
 FROM versions v
 CROSS JOIN contents c
-CROSS JOIN array_rows(c.evaluations) e
-CROSS JOIN array_tail_row(e.value) t
-CROSS JOIN array_rows(array_text(e.value, '0')) r
+CROSS JOIN array_groups(c.evaluations, t, r)
 WHERE v.state = 'counted' AND c.version_id = v.id;
 
 CREATE VIEW daily_totals AS
