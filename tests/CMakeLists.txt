@@ -12,7 +12,7 @@ target_compile_definitions(test_support PUBLIC CATCH_CONFIG_FAST_COMPILE)
 set_source_files_properties(support/paths.cpp PROPERTIES COMPILE_DEFINITIONS
   "DMARC_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";DMARC_BUILD_DIR=\"${PROJECT_BINARY_DIR}\"")
 
-set(areas_on_both_engines sql ledger sync review summaries care web extras)
+set(areas_on_both_engines sql ledger sync review summaries care web outputs senders)
 
 file(GLOB test_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cpp)
 list(TRANSFORM test_files REPLACE "/.*" "" OUTPUT_VARIABLE areas)
