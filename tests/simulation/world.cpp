@@ -43,8 +43,11 @@ class ShelfProvider : public providers::Provider {
         if (listing_dice_.chance(trouble_ / 2)) page.items.push_back(item_of(entry));
       }
       // An entry that stays behind the token is repeated on the next page.
-      if (std::ssize(page.items) < shelf_.page_size || !listing_dice_.chance(trouble_))
+      if (std::ssize(page.items) >= shelf_.page_size && listing_dice_.chance(trouble_)) {
+        repeated_.insert(entry.id);
+      } else {
         token.rank = entry.rank;
+      }
     }
     if (shelf_.checkpoint == Checkpoint::cursor) page.cursor = std::to_string(to_epoch(token.started));
     return page;
@@ -53,9 +56,11 @@ class ShelfProvider : public providers::Provider {
   void fetch(std::span<const providers::Item> items,
              const std::function<void(std::size_t, providers::Download)>& deliver) override {
     for (std::size_t index = 0; index < items.size(); ++index) {
-      if (fetching_dice_.chance(trouble_)) throw passing_fault(fetching_dice_, false);
+      // Whether a failed item is tried again on the very next page is up to the engine's threads.
+      const int trouble = repeated_.contains(items[index].id) ? 0 : trouble_;
+      if (fetching_dice_.chance(trouble)) throw passing_fault(fetching_dice_, false);
       const Entry& entry = *std::ranges::find(shelf_.entries, items[index].id, &Entry::id);
-      if (fetching_dice_.chance(trouble_ / 2)) {
+      if (fetching_dice_.chance(trouble / 2)) {
         deliver(index, {providers::Failed{"locked"}});
       } else if (entry.deleted_at <= now()) {
         deliver(index, {providers::Gone{}});
@@ -113,6 +118,7 @@ class ShelfProvider : public providers::Provider {
   Dice listing_dice_;
   Dice fetching_dice_;
   int trouble_;
+  std::set<std::string> repeated_;
 };
 
 }  // namespace

@@ -34,11 +34,12 @@ Exit run_prune(Invocation& invocation) {
   const PruneRequest request{day_of(*invocation.time("--before")), invocation.tenant_filter(),
                              author_of(invocation)};
   const Pruned pruned = prune(invocation.ledger(), request, effect_of(invocation));
-  Table table({">", ""});
-  table.add({group_digits(pruned.records),
-             fmt::format("records of {} from before {}", counted(pruned.versions, "report"),
-                         format_day(request.before))});
-  table.add({group_digits(pruned.originals), fmt::format("originals ({})", counted(pruned.bytes, "byte"))});
+  Table table({"", ">"});
+  table.add({fmt::format("Reports before {}, but for their totals", format_day(request.before)),
+             group_digits(pruned.versions)});
+  table.add({"Their records", group_digits(pruned.records)});
+  table.add({"Originals", group_digits(pruned.originals)});
+  table.add({"Their bytes", group_digits(pruned.bytes)});
   print_outcome(invocation, pruned, table);
   if (!invocation.json() && pruned.kept_in_conflict > 0) {
     print_line(fmt::format("Open conflicts keep {} whole.", counted(pruned.kept_in_conflict, "report")));
@@ -49,13 +50,13 @@ Exit run_prune(Invocation& invocation) {
 Exit run_erase(Invocation& invocation) {
   const std::string name = invocation.text("NAME");
   const Erased erased = erase_tenant(invocation.ledger(), name, author_of(invocation), effect_of(invocation));
-  Table table({">", ""});
-  table.add({group_digits(erased.versions), "reports, with their decisions"});
-  table.add({group_digits(erased.other_parts), "quarantined and other parts"});
-  table.add({group_digits(erased.deliveries), fmt::format("deliveries ({} shared: others' parts are kept)",
-                                                          group_digits(erased.shared_deliveries))});
-  table.add({group_digits(erased.summaries), "issued summaries"});
-  table.add({group_digits(erased.tokens), "tokens"});
+  Table table({"", ">"});
+  table.add({"Reports, with their decisions", group_digits(erased.versions)});
+  table.add({"Quarantined and other parts", group_digits(erased.other_parts)});
+  table.add({"Deliveries", group_digits(erased.deliveries)});
+  table.add({"  shared, of which others' parts stay", group_digits(erased.shared_deliveries)});
+  table.add({"Issued summaries", group_digits(erased.summaries)});
+  table.add({"Tokens", group_digits(erased.tokens)});
   print_outcome(invocation, erased, table);
   if (invocation.json()) return Exit::done;
   if (!erased.domains.empty()) {

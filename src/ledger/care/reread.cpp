@@ -67,7 +67,8 @@ void fill(sql::Database& database, std::span<Reread> stretch) {
     Reread& delivery = of(rows);
     StoredPart& part = delivery.parts.emplace_back();
     rows.read(part.id, part.path, part.outcome, part.version, part.reason);
-    const bool ordinary_mail = part.outcome == Outcome::other && rows.get<std::string_view>() == "mail";
+    const bool ordinary_mail =
+        part.outcome == Outcome::other && part.path.empty() && rows.get<std::string_view>() == "mail";
     if (ordinary_mail || !delivery.sha256) delivery.original_expected = false;
     if (part.outcome == Outcome::version && part.version) by_version[part.version->value] = &delivery;
   }

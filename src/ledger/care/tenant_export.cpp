@@ -3,6 +3,7 @@
 
 #include <filesystem>
 
+#include "core/encoding.hpp"
 #include "core/files.hpp"
 #include "core/json.hpp"
 #include "dmarc/care.hpp"
@@ -149,8 +150,9 @@ class Exporter {
     std::string list;
     for (const IssuedSummary& summary : list_summaries(ledger_, {.tenant = tenant_})) {
       for (const Summary& revision : summary_history(ledger_, summary.key)) {
-        const std::string file = fmt::format("summaries/{}_{}_r{}.json", summary.key.period.name(),
-                                             summary.id.value, *revision.revision);
+        const std::string domain = summary.key.domain.empty() ? "" : "_" + percent_encode(summary.key.domain);
+        const std::string file =
+            fmt::format("summaries/{}{}_r{}.json", summary.key.period.name(), domain, *revision.revision);
         Json line;
         put(line, "period", summary.key.period, "domain", or_null(summary.key.domain), "revision",
             revision.revision, "sha256", revision.sha256, "file", folder_.write(file, revision.document),
