@@ -83,7 +83,8 @@ struct DomainList {
 DomainList list_domains(Ledger& ledger, const DomainQuery& query = {});
 
 // Looks at the reports that have come to count since its last call, and adds the events `policy-changed`
-// and `sender-failing`. Returns at once while another process is at it.
+// and `sender-failing`. It also prepares list_domains(), which is slower without it.
+// Returns at once while another process is at it.
 void watch_domains(Ledger& ledger, const std::stop_token& stop = {});
 
 }  // namespace dmarc

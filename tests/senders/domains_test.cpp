@@ -86,6 +86,25 @@ TEST_CASE("a domain's failing mail is split between approved and unknown senders
   CHECK(workspace.json({"domains", "list"})[0]["approved_failed"] == 0);
 }
 
+TEST_CASE("a prepared split is not used once it is out of date") {
+  Workspace workspace(kTenants);
+  const auto prepared_split = [&] {
+    const Json split = workspace.json({"domains", "list"})[0]["approved_failed"];
+    workspace.json({"notify"});
+    CHECK(workspace.json({"domains", "list"})[0]["approved_failed"] == split);
+    return split.get<Count>();
+  };
+  workspace.import(days_ago(3, {signed_by("sendgrid.net", 20), signed_by("mcsv.net", 5)}));
+  CHECK(prepared_split() == 20);
+  workspace.import(days_ago(2, {signed_by("sendgrid.net", 1)}));
+  CHECK(prepared_split() == 21);
+  workspace.import(days_ago(3, {signed_by("sendgrid.net", 15), signed_by("mcsv.net", 10)}));
+  workspace.json({"conflicts", "decide", "1", "accept", "--reason", "the same totals"});
+  CHECK(prepared_split() == 16);
+  workspace.configure("[tenants.acme]\ndomains = ['acme.example']\napproved = ['Mailchimp']");
+  CHECK(prepared_split() == 10);
+}
+
 TEST_CASE("readiness needs enough days and little failing mail") {
   const auto [days, failing, policy, verdict] = GENERATE(table<int, Row, std::string, std::string>({
       {14, forged("203.0.113.1", 10), "none", "ready"},

@@ -157,10 +157,12 @@ TEST_CASE("reverse DNS names a sender only where it is switched on and confirmed
 TEST_CASE("a lookup that got no answer is made again") {
   DnsServer dns;
   Workspace workspace(kAcme + dns.toml() + "timeout = '1s'");
-  workspace.import(SampleReport{.rows = {forged("203.0.113.1", 1)}});
+  workspace.import(days_ago(1, {forged("203.0.113.200", 1)}));
   CHECK(workspace.json({"senders", "lookup"})["unanswered"] == 1);
+  workspace.json({"notify"});
   dns.start();
   CHECK(workspace.json({"senders", "lookup"})["named"] == 1);
+  CHECK(workspace.json({"domains", "list"})[0]["approved_failed"] == 1);
   CHECK(workspace.json({"senders", "lookup"})["asked"] == 0);
 }
 

@@ -7,6 +7,7 @@
 #include "core/text.hpp"
 #include "dmarc/senders.hpp"
 #include "ledger/domains/readiness.hpp"
+#include "ledger/domains/splits.hpp"
 #include "ledger/senders/counted.hpp"
 #include "ledger/senders/names.hpp"
 #include "ledger/store/contents.hpp"
@@ -135,10 +136,17 @@ void add_policies(sql::Database& database, Rows wanted) {
 }
 
 void add_verdicts(Ledger& ledger, Rows wanted, Period period) {
+  const ledger::SplitKeys keys(ledger, period);
+  sql::Integers sought;
+  for (const Row& row : wanted) sought.push_back(keys.of(row));
+  const auto cached = ledger::load_splits(ledger.database(), sought);
   std::map<std::string, std::map<std::string, Row*>> failing;  // by tenant and domain
   for (Row& row : wanted) {
-    if (row.failed() > 0 && senders::approves_any(ledger.config(), row.tenant))
+    if (const auto split = cached.find(keys.of(row)); split != cached.end()) {
+      row.approved_failed = split->second;
+    } else if (keys.needs_split(row)) {
       failing[row.tenant][row.domain] = &row;
+    }
   }
   ledger::SenderNames names(ledger);
   for (auto& entry : failing) {

@@ -1,6 +1,7 @@
 #include "dmarc/domains.hpp"
 #include "dmarc/events.hpp"
 #include "ledger/domains/evidence.hpp"
+#include "ledger/domains/splits.hpp"
 #include "ledger/events/cursors.hpp"
 #include "ledger/senders/counted.hpp"
 #include "ledger/senders/names.hpp"
@@ -83,12 +84,8 @@ void examine(Ledger& ledger, const CountedScope& scope, ledger::SenderNames& nam
   }
 }
 
-}  // namespace
-
-void watch_domains(Ledger& ledger, const std::stop_token& stop) {
+void announce_changes(Ledger& ledger, const std::stop_token& stop) {
   sql::Database& database = ledger.database();
-  const auto lock = database.try_lock(kCursor);
-  if (!lock) return;
   std::vector<Finding> findings;
   EventId end;
   {
@@ -115,6 +112,15 @@ void watch_domains(Ledger& ledger, const std::stop_token& stop) {
   }
   ledger::move_cursor(write, kCursor, end.value);
   write.commit();
+}
+
+}  // namespace
+
+void watch_domains(Ledger& ledger, const std::stop_token& stop) {
+  const auto lock = ledger.database().try_lock(kCursor);
+  if (!lock) return;
+  announce_changes(ledger, stop);
+  if (!stop.stop_requested()) ledger::refresh_splits(ledger);
 }
 
 }  // namespace dmarc

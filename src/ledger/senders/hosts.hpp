@@ -9,6 +9,9 @@
 // The cache of reverse DNS.
 namespace dmarc::ledger {
 
+// A cursor that moves whenever a lookup changes whether an address is an approved sender's.
+inline constexpr std::string_view kApprovedHosts = "approved-hosts";
+
 struct Host {
   std::string address;
   std::string name;           // forward-confirmed, or empty

@@ -4,6 +4,7 @@
 #include "ledger/events/cursors.hpp"
 #include "ledger/senders/hosts.hpp"
 #include "senders/lookup/reverse_dns.hpp"
+#include "senders/namer.hpp"
 
 namespace dmarc {
 namespace {
@@ -19,7 +20,7 @@ constexpr std::int64_t kMostFailures = 8;  // about ten days; some zones never a
 class LookupRun {
  public:
   LookupRun(Ledger& ledger, const LookupOptions& options)
-      : ledger_(ledger), options_(options), started_(now()) {}
+      : ledger_(ledger), options_(options), namer_(ledger.config().senders), started_(now()) {}
 
   Lookups run() && {
     sql::Database& database = ledger_.database();
@@ -53,10 +54,24 @@ class LookupRun {
     addresses.reserve(hosts.size());
     for (const Host& host : hosts) addresses.push_back(Address::parse(host.address).value_or(Address{}));
     const auto answers = senders::confirmed_hosts(ledger_.config().lookup, addresses, options_.stop);
-    for (std::size_t index = 0; index < hosts.size(); ++index) note(hosts[index], answers[index]);
+    bool approval_changed = false;
+    for (std::size_t index = 0; index < hosts.size(); ++index) {
+      const std::string before = hosts[index].name;
+      note(hosts[index], answers[index]);
+      const std::string& after = hosts[index].name;
+      if (after != before && (is_approved(before) || is_approved(after))) approval_changed = true;
+    }
     ledger::Write write(ledger_);
     ledger::store_hosts(write, hosts);
+    if (approval_changed) ledger::move_cursor(write, ledger::kApprovedHosts, write.sequence());
     write.commit();
+  }
+
+  [[nodiscard]] bool is_approved(const std::string& host) const {
+    const senders::Identity sender = namer_.by_host(host);
+    return std::ranges::any_of(ledger_.config().tenants, [&](const auto& tenant) {
+      return senders::is_approved(ledger_.config(), tenant.first, sender);
+    });
   }
 
   // Without an answer, the name that it had stays.
@@ -71,6 +86,7 @@ class LookupRun {
 
   Ledger& ledger_;
   const LookupOptions& options_;
+  senders::Namer namer_;
   Time started_;
   Lookups done_;
 };

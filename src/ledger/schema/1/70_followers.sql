@@ -42,3 +42,9 @@ CREATE TABLE hosts (
   due_at INTEGER NOT NULL     -- when it may be asked again
 );
 CREATE INDEX hosts_unanswered ON hosts (due_at) WHERE failures > 0;
+
+-- A cache of how much of a domain's failing mail is from approved senders: see ledger/domains/splits.hpp.
+CREATE TABLE splits (
+  id INTEGER PRIMARY KEY,
+  approved_failed INTEGER NOT NULL
+);
