@@ -35,15 +35,15 @@ void identify(Call& call) {
   const std::string secret = bearer ? std::string(trim(authorization.substr(kScheme.size())))
                                     : value_of(call.request().cookies, cookie_name(call));
   if (secret.empty()) return;
-  const auto find = [&] {
-    return (bearer ? find_token : find_sign_in)(*call.pools().readers.take(), secret);
-  };
+  const auto find = bearer ? find_token : find_sign_in;
+  Pool::Lease ledger = call.pools().readers.take();
   try {
-    call.caller = find();
+    call.caller = find(*ledger, secret);
   } catch (const Error&) {
     // This is each request's first query, so it is the one to meet a connection that died while idle.
     call.pools().renew();
-    call.caller = find();
+    ledger.reset();
+    call.caller = find(*call.pools().readers.take(), secret);
   }
   if (call.caller && !bearer) call.sign_in = secret;
 }

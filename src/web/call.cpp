@@ -57,7 +57,7 @@ void read_json(std::string_view body, Fields& fields) {
 }  // namespace
 
 Error nothing_here() {
-  return {ErrorKind::not_found, "there is nothing here"};
+  return {ErrorKind::not_found, "there is nothing here", "Check the id, the tenant's name and the revision."};
 }
 
 Fields fields_of(const Request& request) {

@@ -25,6 +25,7 @@ class Call {
   [[nodiscard]] const Request& request() const { return request_; }
   [[nodiscard]] Pools& pools() { return pools_; }
   Ledger& ledger();
+  [[nodiscard]] bool used_ledger() const { return lease_ != nullptr; }
 
   [[nodiscard]] bool has(std::string_view name) const { return fields.contains(name); }
   [[nodiscard]] std::string text(std::string_view name) const { return value_of(fields, name); }

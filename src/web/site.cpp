@@ -136,7 +136,7 @@ Response explain(Call& call, const Error& error) {
   // The cause may name hosts, files or another tenant's rows, so only the log gets it.
   log::error(
       fmt::format("{} {}: {}", call.request().method, shorten(call.request().path, 200), error.what()));
-  call.pools().renew();
+  if (call.used_ledger()) call.pools().renew();
   if (error.kind() == ErrorKind::unavailable) {
     return refusal(call, HttpStatus::unavailable,
                    {error.kind(), "the database is busy or out of reach", "Try again in a moment."});

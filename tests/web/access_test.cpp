@@ -151,6 +151,28 @@ TEST_CASE("a token bound to a tenant finds nothing of another on any route") {
   CHECK(site.json("/api/v1/reports/1", token)["deliveries"][0]["sha256"].is_null());
 }
 
+TEST_CASE("a domain that was refiled takes its reports, conflicts and events out of a customer's sight") {
+  Workspace workspace("[tenants.acme]\ndomains = [\"acme.example\", \"sold.example\"]");
+  workspace.import(samples::SampleReport{.domain = "sold.example"});
+  workspace.import(TwoTenants::acme(10));  // under the same ID, so the two make a conflict
+  workspace.json({"summary", "issue", "--period", "2025-11"});
+  workspace.configure(
+      "[tenants.acme]\ndomains = [\"acme.example\"]\n[tenants.globex]\ndomains = [\"sold.example\"]");
+  workspace.json({"tenants", "refile", "--reason", "sold to globex"});
+  workspace.json({"summary", "recompute"});
+  const Site site(workspace);
+  const std::string token = new_token(workspace, "customer", "reviewer", "acme");
+  for (const char* target :
+       {"/api/v1/events", "/api/v1/conflicts?all=1", "/api/v1/conflicts/1", "/api/v1/reports/1",
+        "/api/v1/reports?summary=1&revision=1", "/api/v1/export?summary=1&revision=1", "/api/v1/domains",
+        "/api/v1/tenants/acme/summary/revisions?period=2025-11", "/tenants/acme?revision=2"}) {
+    INFO(target);
+    const Reply reply = site.get(target, token);
+    CHECK(reply.status == (std::string_view(target).ends_with("/1") ? 404 : 200));
+    check_nothing_of_globex(reply);
+  }
+}
+
 TEST_CASE("a customer sees decisions without their reasons, but for its own reviewers'") {
   const TwoTenants workspace;
   const Site site(workspace);

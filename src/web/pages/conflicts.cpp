@@ -59,13 +59,14 @@ Json changes_since_shown(Call& call, const Json& review) {
 
 Json conflict_view(Call& call) {
   const Time shown_at = now();
+  call.fields.try_emplace("limit", "12");  // so that the form is not far below
   Json view = api::conflict(call);
   Json old = view["versions"]["compared"];
   Json fresh = view["versions"]["version"];
   view.erase("versions");
   Json differs;
-  for (const char* name : {"begin", "end", "records", "messages", "passed"})
-    differs[name] = old[name] != fresh[name];
+  for (const char* name : {"records", "messages", "passed"}) differs[name] = old[name] != fresh[name];
+  if (differs["messages"] == true) differs["passed"] = true;  // as a share
   for (Json* side : {&old, &fresh}) put(*side, "later", (*side)["id"] == view["arrived_later"]);
 
   for (Json& choice : view["choices"]) {
