@@ -142,6 +142,24 @@ TEST_CASE("the API gives what the command line gives, page by page") {
   CHECK(news[0]["kind"] == "conflict-decided");
 }
 
+TEST_CASE("filters without a tenant also find the reports of a tenant that has none counted") {
+  const TwoTenants workspace;
+  workspace.json({"reports", "exclude", "1", "--reason", "forged"});
+  const Site site(workspace);
+  const std::string token = new_token(workspace, "program", "viewer");
+  const auto ids = [&](const std::string& filter) {
+    const Json page = site.json("/api/v1/reports?" + filter, token);
+    std::vector<int> found;
+    for (const Json& report : page["items"]) found.push_back(report["id"]);
+    return found;
+  };
+  CHECK(ids("domain=ACME.example") == std::vector{1, 3});
+  CHECK(ids("domain=globex.example") == std::vector{2, 4});
+  CHECK(ids("period=2025-11") == std::vector{1, 2, 3, 4});
+  CHECK(ids("period=2025-11-02").empty());
+  CHECK(ids("state=pending") == std::vector{3, 4});
+}
+
 TEST_CASE("a wrong call gets an error that names the cause, and changes nothing") {
   const TwoTenants workspace;
   const Site site(workspace);

@@ -16,6 +16,7 @@ namespace dmarc::ledger {
 namespace {
 
 constexpr std::int64_t kStretch = 1000;
+constexpr int kLongestListedPeriod = 31;  // days; of a longer one, a scan soon finds a page
 
 // Where the ids are given, the tenant is an expression, which keeps the engine off the tenant's index.
 Where conditions(const ReportFilter& filter, bool by_id) {
@@ -24,6 +25,8 @@ Where conditions(const ReportFilter& filter, bool by_id) {
   where.equal("v.domain", canonical_domain(filter.domain)).equal("v.report_id", trim(filter.report_id));
   if (filter.period) where.add("v.day BETWEEN ? AND ?", filter.period->first, filter.period->last);
   if (filter.state) where.add("v.state = ?", *filter.state);
+  // Spelled out, so that the engine knows that it may use `versions_uncounted`.
+  if (!by_id && filter.state.value_or(State::counted) != State::counted) where.add("v.state <> 'counted'");
   match_reporter(where, filter.reporter);
   if (!filter.search.empty()) {
     const std::string pattern = "%" + like_literal(ascii_lower(trim(filter.search))) + "%";
@@ -49,16 +52,36 @@ std::optional<Network> source_network(const ReportFilter& filter) {
   return network;
 }
 
+// From indexes alone. Sorting these is far cheaper than sorting whole rows for each stretch.
+std::optional<std::vector<VersionId>> indexed_ids(sql::Database& database, const ReportFilter& filter) {
+  const auto [first, last] = filter.period.value_or(Period{Day{}, Day::max()});
+  if (!filter.tenant.empty()) {
+    return database.column<VersionId>("SELECT id FROM versions WHERE tenant = ? AND day BETWEEN ? AND ?",
+                                      filter.tenant, first, last);
+  }
+  if (!filter.domain.empty()) {
+    // `streams` knows the tenants of all but the versions that do not count.
+    const std::string domain = canonical_domain(filter.domain);
+    return database.column<VersionId>(
+        "SELECT id FROM versions WHERE tenant IN (SELECT tenant FROM streams WHERE domain = ?) AND day "
+        "BETWEEN ? "
+        "AND ? UNION ALL SELECT id FROM versions WHERE state <> 'counted' AND domain = ?",
+        domain, first, last, domain);
+  }
+  if (last - first < std::chrono::days{kLongestListedPeriod}) {
+    return database.column<VersionId>(
+        "SELECT id FROM versions WHERE tenant IN (SELECT tenant FROM day_totals WHERE day BETWEEN ? AND ?) "
+        "AND day "
+        "BETWEEN ? AND ? UNION ALL SELECT id FROM versions WHERE state <> 'counted' AND day BETWEEN ? AND ?",
+        first, last, first, last, first, last);
+  }
+  return std::nullopt;
+}
+
 // The only ids that can match, ascending; nothing if any can.
 std::optional<std::vector<VersionId>> candidates(sql::Database& database, const ReportFilter& filter,
                                                  const std::optional<Network>& network) {
-  std::optional<std::vector<VersionId>> ids = filter.ids;
-  if (!ids && !filter.tenant.empty()) {
-    // From the index alone. Sorting these is far cheaper than sorting whole rows for each stretch.
-    const Period period = filter.period.value_or(Period{Day{}, Day::max()});
-    ids = database.column<VersionId>("SELECT id FROM versions WHERE tenant = ? AND day BETWEEN ? AND ?",
-                                     filter.tenant, period.first, period.last);
-  }
+  auto ids = filter.ids ? filter.ids : indexed_ids(database, filter);
   if (ids) {
     std::ranges::sort(*ids);
     ids->erase(std::unique(ids->begin(), ids->end()), ids->end());

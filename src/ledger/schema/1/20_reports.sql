@@ -62,6 +62,7 @@ CREATE TABLE versions (
 );
 CREATE INDEX versions_by_key ON versions (key_hash);
 CREATE INDEX versions_by_day ON versions (tenant, day);
+CREATE INDEX versions_uncounted ON versions (id) WHERE state <> 'counted';
 
 -- What a version says, as compact JSON: see ledger/store/contents.hpp. One row a report, not a record,
 -- because inserting rows is what an import spends most on.
