@@ -11,13 +11,13 @@
 // the order of committing, so a reader who goes on after the last id that it saw misses nothing.
 namespace dmarc {
 
-struct Event {
-  struct OfConflict {
-    ConflictId id;
-    ConflictClass kind = ConflictClass::changed;
-    VersionId against;
-  };
+struct EventConflict {
+  ConflictId id;
+  ConflictClass kind = ConflictClass::changed;
+  VersionId against;
+};
 
+struct Event {
   EventId id;       // the cursor
   std::string uid;  // also differs from every other ledger's
   Time at;
@@ -26,7 +26,7 @@ struct Event {
   std::string detail;  // a JSON object, or empty
   // What it speaks of, unless that has been erased. A conflict comes with its new version.
   std::optional<Version> version;  // its tenant is the event's; its state is today's
-  std::optional<OfConflict> conflict;
+  std::optional<EventConflict> conflict;
   std::optional<SummaryId> summary;
 };
 

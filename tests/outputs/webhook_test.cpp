@@ -33,6 +33,7 @@ struct Hooked {
   }
   void drop_conflicts(int count) const {
     std::vector<std::pair<std::string, std::string>> members;
+    members.reserve(2 * static_cast<std::size_t>(count));
     for (int number = 0; number < 2 * count; ++number) {
       members.emplace_back(
           fmt::format("{}.xml", number),

@@ -54,11 +54,11 @@ class Subjects {
 
   void attach_conflicts(sql::Database& database, std::vector<Event>& events) {
     if (conflicts_.empty()) return;
-    std::map<ConflictId, std::pair<Event::OfConflict, VersionId>> found;
+    std::map<ConflictId, std::pair<EventConflict, VersionId>> found;
     for (auto rows = database.query(
              "SELECT id, class, against_id, version_id FROM conflicts WHERE id IN (?*)", ids_in(conflicts_));
          rows.next();) {
-      Event::OfConflict conflict;
+      EventConflict conflict;
       rows.read(conflict.id, conflict.kind, conflict.against);
       found[conflict.id] = {conflict, rows.get<VersionId>()};
     }
