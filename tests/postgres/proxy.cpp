@@ -84,6 +84,7 @@ void Proxy::accept_all() {
 void Proxy::relay(Descriptor client, const std::stop_token& stop) {
   const Descriptor server = new_socket();
   const sockaddr_in address = loopback(server_port_);
+  if (!server) return;
   if (connect(server.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0) return;
   std::string message;
   do {

@@ -87,7 +87,10 @@ class ResultCursor : public Cursor {
  public:
   explicit ResultCursor(Result result) : result_(std::move(result)), rows_(PQntuples(result_.get())) {}
 
-  bool next() override { return row_ < rows_ && ++row_ < rows_; }
+  bool next() override {
+    if (row_ < rows_) ++row_;
+    return row_ < rows_;
+  }
   [[nodiscard]] bool is_null(int column) const override {
     return PQgetisnull(result_.get(), row_, column) != 0;
   }
