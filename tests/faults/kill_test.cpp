@@ -17,7 +17,9 @@ namespace {
 using samples::SampleReport;
 using Stopwatch = std::chrono::steady_clock;
 
-constexpr int kReports = 1100;  // more than one transaction takes
+constexpr int kReports = 1100;
+// With so little memory, a run is many transactions, and some pages are committed in parts.
+constexpr const char* kConfiguration = "[limits]\nmemory_bytes = \"512KiB\"\n[providers.vendor]\n";
 constexpr int kMostKillsInARow = 6;
 
 // The same reports in a folder and behind an API: some sent twice, some corrected.
@@ -59,7 +61,7 @@ std::size_t require_none_counted_twice(const Workspace& space) {
 class Trial {
  public:
   Trial(const Inbox& inbox, Arguments command)
-      : configuration_("[providers.vendor]\n" + inbox.api.toml()), command_(std::move(command)) {
+      : configuration_(kConfiguration + inbox.api.toml()), command_(std::move(command)) {
     const Workspace space(configuration_);
     const auto start = Stopwatch::now();
     space.json(command_);
