@@ -50,6 +50,13 @@ target_link_libraries(dmarc_internal INTERFACE dmarc PkgConfig::dmarc_libraries 
 add_executable(dmarc-collector ${program_sources})
 target_link_libraries(dmarc-collector PRIVATE dmarc_internal PkgConfig::dmarc_program_libraries)
 
+# Workers allocate what the writer frees, which costs an import a tenth of its time in glibc's allocator.
+if(NOT DMARC_SANITIZE)
+  target_link_libraries(dmarc-collector PRIVATE PkgConfig::dmarc_allocator)
+endif()
+
+include(cmake/install.cmake)
+
 if(DMARC_TESTS OR DMARC_TOOLS)
   pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
   add_subdirectory(tools)
@@ -57,4 +64,5 @@ endif()
 if(DMARC_TESTS)
   enable_testing()
   add_subdirectory(tests)
+  add_subdirectory(examples/collect)
 endif()

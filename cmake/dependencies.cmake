@@ -7,4 +7,5 @@ pkg_check_modules(dmarc_libraries REQUIRED IMPORTED_TARGET
                   libzip libzstd nlohmann_json pugixml spdlog sqlite3 tomlplusplus)
 if(PROJECT_NAME STREQUAL "dmarc-collector")
   pkg_check_modules(dmarc_program_libraries REQUIRED IMPORTED_TARGET libmicrohttpd)
+  pkg_check_modules(dmarc_allocator REQUIRED IMPORTED_TARGET jemalloc)
 endif()

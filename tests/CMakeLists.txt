@@ -44,3 +44,10 @@ foreach(source IN LISTS fuzz_sources)
   endif()
   target_link_libraries(fuzz-${name} PRIVATE dmarc_internal)
 endforeach()
+
+# What users install has no sanitizer.
+if(NOT DMARC_SANITIZE)
+  add_test(NAME package COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/install.sh ${PROJECT_BINARY_DIR})
+  add_test(NAME fresh-clone COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/clone.sh)
+  set_tests_properties(package fresh-clone PROPERTIES TIMEOUT 1800)
+endif()

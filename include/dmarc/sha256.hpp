@@ -18,7 +18,8 @@ struct Sha256 {
   // The first eight bytes, as a key for an index or a hash table.
   [[nodiscard]] std::int64_t prefix() const;
 
-  friend auto operator<=>(const Sha256&, const Sha256&) = default;
+  friend bool operator==(const Sha256& left, const Sha256& right) { return left.view() == right.view(); }
+  friend auto operator<=>(const Sha256& left, const Sha256& right) { return left.view() <=> right.view(); }
 };
 
 }  // namespace dmarc

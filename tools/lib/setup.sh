@@ -7,7 +7,7 @@ export root cache
 
 mapfile -t build_packages <"$root/packaging/library-packages.txt"
 build_packages+=(g++ make cmake ca-certificates libcli11-dev libcpp-httplib-dev libkainjow-mustache-dev
-  libmicrohttpd-dev)
+  libjemalloc-dev libmicrohttpd-dev)
 
 # install_packages NAME...: installs those Debian packages that are missing.
 install_packages() {
@@ -23,9 +23,24 @@ install_packages() {
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
 }
 
+# The servers and checkers that the tests run.
+install_test_programs() {
+  install_packages catch2 ccache chromium chromium-driver curl dovecot-imapd dpkg-dev file git groff-base jq openssl \
+    dnsmasq-base postgresql prometheus python3-aiosmtpd sqlite3 systemd
+  # Debian has no S3 server. Without one, those tests are skipped, but not in CI.
+  if [[ -z ${DMARC_WEED:-} ]] && ! command -v weed >/dev/null && command -v micromamba >/dev/null; then
+    export DMARC_WEED=$cache/seaweedfs/bin/weed
+    [[ -x $DMARC_WEED ]] || micromamba create --yes --quiet --prefix "$cache/seaweedfs" -c conda-forge seaweedfs >&2
+  fi
+}
+
 # configure FOLDER [CMAKE_OPTION...]
 configure() {
   install_packages "${build_packages[@]}"
+  # With paths relative to the checkout, a second clone builds from the first one's cache.
+  if command -v ccache >/dev/null; then
+    export CMAKE_CXX_COMPILER_LAUNCHER=ccache CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1
+  fi
   cmake -S "$root" -B "$1" --log-level=WARNING "${@:2}" >/dev/null
 }
 
