@@ -147,7 +147,7 @@ TEST_CASE("erase knows every table") {
       "channels claims conflicts contents counters cursors debts decisions deliveries erased_domains "
       "erased_tenants erased_versions hosts items ledger listings logos moves novelties originals providers "
       "pruned_versions removed_originals reparse_progress revisions run_pages runs seen_items sign_ins "
-      "source_marks sources";
+      "source_marks sources splits";
   const Store store;
   Ledger ledger = open_ledger(store.config_path());
   std::set<std::string> without_tenant;

@@ -194,7 +194,8 @@ class Erasure {
           tenant_);
     }
     ledger::forget_sources(write, versions_);
-    // The cache of host names does not know whose an address is. It fills again from what is left.
+    // These caches do not know whose a row is. They fill again from what is left.
+    database_.execute("DELETE FROM splits");
     database_.execute("DELETE FROM hosts");
     database_.execute("DELETE FROM cursors WHERE name = 'reverse-dns'");
   }

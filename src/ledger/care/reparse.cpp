@@ -117,6 +117,8 @@ class Reparser {
       of_tenant.emplace(day, rows.get<std::string>());
     }
     ledger::recheck_figures(write, days);
+    // That cache is keyed by totals, which may be as they were.
+    if (!days.empty()) write.db().execute("DELETE FROM splits");
     if (result_.finished) {
       write.db().execute("DELETE FROM reparsed_days");
       write.db().execute("DELETE FROM reparse_progress");
