@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "config/unset_variable.hpp"
 #include "core/files.hpp"
 #include "core/secrets.hpp"
 #include "core/text.hpp"
@@ -50,8 +51,10 @@ std::string Settings::expand(std::string_view key, std::string_view text, bool m
     const std::string name(text.substr(start + 2, end - start - 2));
     const char* value = std::getenv(name.c_str());
     if (value == nullptr) {
-      fail(key, fmt::format("needs the environment variable {}, which is not set", name),
-           fmt::format("Set {} where dmarc-collector runs.", name));
+      throw UnsetVariable(ErrorKind::config,
+                          fmt::format("{}: `{}` needs the environment variable {}, which is not set",
+                                      entries_.find(key)->second.place, key, name),
+                          fmt::format("Set {} where dmarc-collector runs.", name));
     }
     if (mask) remember_secret(value);
     expanded.append(text.substr(0, start)).append(value);

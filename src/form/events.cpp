@@ -13,8 +13,9 @@ void to_json(Json& json, const Event& event) {
   if (const auto& conflict = event.conflict) {
     put(json["conflict"], "id", conflict->id, "class", conflict->kind, "against", conflict->against);
   }
-  // An event reads the same whenever it is read.
-  if (event.version) json["version"].erase("state");
+  if (!event.version) return;
+  json["version"].erase("state");  // an event reads the same whenever it is read
+  json["version"]["provider"] = or_null(event.version->provider);
 }
 
 }  // namespace dmarc

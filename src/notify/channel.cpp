@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "config/unset_variable.hpp"
 #include "core/log.hpp"
 #include "core/text.hpp"
 #include "notify/mailer.hpp"
@@ -68,11 +69,21 @@ void validate_channel(const Config& config, const Settings& channel) {
 
 void validate(const Config& config) {
   validate_smtp(config.smtp);
-  for (const auto& [name, channel] : config.notify) validate_channel(config, channel);
+  for (const auto& [name, channel] : config.notify) {
+    try {
+      validate_channel(config, channel);
+    } catch (const UnsetVariable& error) {
+      log::debug(error.what());  // it fails this channel alone, when its turn comes
+    }
+  }
 }
 
 EventFilter wanted_by(const Settings& channel) {
   EventFilter filter{channel.text_or("tenant", {})};
+  // An empty variable must not send a customer every tenant's events.
+  if (channel.has("tenant") && filter.tenant.empty()) {
+    channel.fail("tenant", "is empty", "Name a tenant, or leave the line out for all.");
+  }
   for (const std::string& name : channel.list("events")) {
     const auto kind = from_name<EventKind>(ascii_lower(trim(name)));
     if (!kind) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "config/provider_names.hpp"
 #include "core/json.hpp"
 #include "dmarc/notify.hpp"
 #include "ledger/events/outbox.hpp"
@@ -47,6 +48,16 @@ class Turn {
       notified.result = NotifyResult::waiting;
       return;
     }
+    try {
+      send_new(notified);
+    } catch (const Error& error) {
+      if (error.kind() != ErrorKind::stopped) put_off(error);
+      throw;
+    }
+  }
+
+ private:
+  void send_new(Notified& notified) {
     if (state_.sending_until) send_until(*state_.sending_until, notified);
     const EventId end = last_event(ledger_);
     if (end <= state_.sent_until) return;
@@ -57,7 +68,6 @@ class Turn {
     }
   }
 
- private:
   bool still_coming() {
     const auto oldest = list_events(ledger_, {}, {.after = state_.sent_until.value, .limit = 1});
     const auto newest = list_events(ledger_, {}, {.limit = 1, .newest_first = true});
@@ -76,6 +86,9 @@ class Turn {
       for (Event& event : events) {
         if (event.id > until || is_routine(event)) continue;
         last = event.uid;
+        if (event.version && !tenant_may_know(ledger_.config(), filter.tenant, event.version->provider)) {
+          event.version->provider.clear();
+        }
         digest.add(std::move(event));
       }
     }
@@ -87,12 +100,7 @@ class Turn {
   void send_until(EventId until, Notified& notified) {
     if (const Digest digest = gather(until); !digest.events.empty()) {
       if (std::exchange(state_.sending_until, until) != until) ledger::store_channel(ledger_, name_, state_);
-      try {
-        notifying::deliver(ledger_.config(), channel_, digest, request_.stop);
-      } catch (const Error& error) {
-        if (error.kind() != ErrorKind::stopped) put_off(error);
-        throw;
-      }
+      notifying::deliver(ledger_.config(), channel_, digest, request_.stop);
       notified.result = NotifyResult::sent;
       notified.events += digest.total();
     }

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "config/provider_names.hpp"
 #include "core/json.hpp"
 #include "dmarc/reports.hpp"
 
@@ -34,7 +35,7 @@ class Confiner {
     if (object.contains("item")) confine_delivery(object);
     const auto provider = object.find("provider");
     if (provider != object.end() && provider->is_string() &&
-        !may_know_provider(call_.ledger().config(), *call_.caller, provider->get<std::string>())) {
+        !tenant_may_know(call_.ledger().config(), call_.caller->tenant, provider->get<std::string>())) {
       // An item's name holds the operator's folders.
       blank(object, {"provider", "item"});
     }
@@ -72,11 +73,6 @@ class Confiner {
 
 void confine(Call& call, Json& answer) {
   if (call.bound()) Confiner(call).visit(answer);
-}
-
-bool may_know_provider(const Config& config, const Token& caller, const std::string& provider) {
-  const auto found = config.providers.find(provider);
-  return caller.tenant.empty() || (found != config.providers.end() && found->second.tenant == caller.tenant);
 }
 
 }  // namespace dmarc::web

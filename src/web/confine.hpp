@@ -9,7 +9,4 @@ namespace dmarc::web {
 // through here to lose the fields of those rows that may speak of others.
 void confine(Call& call, Json& answer);
 
-// A provider that is shared, or another tenant's, may well be named after a customer.
-bool may_know_provider(const Config& config, const Token& caller, const std::string& provider);
-
 }  // namespace dmarc::web

@@ -161,6 +161,25 @@ TEST_CASE("a channel gets only what it asks for") {
   CHECK(hooked.body(0)["events"][0]["version"]["domain"] == "zeta.example");
 }
 
+TEST_CASE("a tenant's channel does not learn a shared provider's name") {
+  const bool for_a_tenant = GENERATE(true, false);
+  Hooked hooked(for_a_tenant ? "tenant = 'acme'" : "");
+  hooked.drop_conflicts(1);
+  hooked.workspace.json({"sync"});
+  CHECK(hooked.body(0)["events"][0]["version"]["provider"] == (for_a_tenant ? Json() : Json("inbox")));
+}
+
+TEST_CASE("an unset variable fails only its channel, whose events wait") {
+  const auto [key, value] =
+      GENERATE(table<std::string, std::string>({{"tenant", "acme"}, {"events", "conflict-opened"}}));
+  Hooked hooked(key + " = '${WANTED}'");
+  open_conflict(hooked.workspace);
+  CHECK_THAT(hooked.workspace.json({"notify"}, 1)[0]["error"].get<std::string>(), Contains("WANTED"));
+  hooked.workspace.environment["WANTED"] = value;
+  CHECK(hooked.workspace.json({"notify"})[0]["events"] == 1);
+  CHECK(Workspace("[notify.a]\nto = ['${WANTED}']").import(SampleReport{})["new"] == 1);
+}
+
 TEST_CASE("a failing provider is told of by name and cause") {
   Hooked hooked("[providers.lost]\ntype = 'folder'\npath = 'missing'");
   hooked.workspace.run({"sync"});
@@ -190,6 +209,7 @@ TEST_CASE("a wrong key is named with its line") {
       {"[notify.a]\nurl = 'https://127.0.0.1/'\nevents = ['everything']", ":4: [notify.a]: `events` holds"},
       {"[notify.a]\nurl = 'http://hooks.example/'", "plain text"},
       {"[notify.a]\nurl = 'https://127.0.0.1/'\nsecrt = 'x'", "`secrt` is an unknown key"},
+      {"[notify.a]\nurl = 'https://127.0.0.1/'\ntenant = ''", "`tenant` is empty"},
       {"[notify.a]\nquiet = '1s'", "`url` is missing"},
       {"[notify.a]\nto = 'a@b.example'", "needs a mail server"},
       {"[notify.a]\nto = \"a@b.example\\r\\nBcc: c@d.example\"", "not a mail address"},

@@ -171,6 +171,8 @@ TEST_CASE("a domain that was refiled takes its reports, conflicts and events out
     CHECK(reply.status == (std::string_view(target).ends_with("/1") ? 404 : 200));
     check_nothing_of_globex(reply);
   }
+  CHECK_THAT(site.json("/api/v1/events", token).dump(),
+             !Catch::Contains("sold.example") && Catch::Contains("acme.example"));
 }
 
 TEST_CASE("a customer sees decisions without their reasons, but for its own reviewers'") {

@@ -1,5 +1,6 @@
 // Tenants, senders, domains and the event feed.
 #include "core/text.hpp"
+#include "dmarc/reports.hpp"
 #include "dmarc/volumes.hpp"
 #include "form/events.hpp"
 #include "form/senders.hpp"
@@ -22,6 +23,20 @@ std::vector<EventKind> kinds_for_a_tenant() {
           summary_revised, summary_stale,     domain_silent,   policy_changed,   sender_failing};
 }
 
+// An event gives its version the tenant of that time, so today's is looked up.
+void hide_refiled(Call& call, std::vector<Event>& events) {
+  std::vector<VersionId> ids;
+  for (const Event& event : events) {
+    if (event.version) ids.push_back(event.version->id);
+  }
+  const auto own = list_reports(call.ledger(), {.tenant = call.caller->tenant, .ids = std::move(ids)});
+  for (Event& event : events) {
+    if (!event.version || std::ranges::binary_search(own, event.version->id, {}, &Version::id)) continue;
+    event.version.reset();
+    event.conflict.reset();
+  }
+}
+
 }  // namespace
 
 Json tenants(Call& call) {
@@ -35,7 +50,7 @@ Json tenants(Call& call) {
   }
   const std::size_t total = names.size();
   const Cursor next = cut_to_page(call, names);
-  const Period period = call.period().value_or(Period::last_days(30));
+  const Period period = call.period().value_or(Period::last_days(kRecentDays));
   Json items = Json::array();
   for (const Volume& volume : volumes_in(call.ledger(), names, period)) {
     Json& item = items.emplace_back();
@@ -85,12 +100,7 @@ Json events(Call& call) {
   }
   auto found = list_events(call.ledger(), filter, call.paging());
   const Cursor next = trim_to_page(call, found);
-  for (Event& event : found) {
-    if (!event.version || call.may_see(event.version->tenant)) continue;
-    // It has been refiled since.
-    event.version.reset();
-    event.conflict.reset();
-  }
+  if (call.bound()) hide_refiled(call, found);
   Json list = list_of(found, next);
   put(list, "resume_cursor",
       cursor_json(found.empty() ? call.number("cursor").value_or(0) : found.back().id.value));

@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
+#include "config/provider_names.hpp"
 #include "core/address.hpp"
 #include "dmarc/export.hpp"
 #include "web/api/api.hpp"
 #include "web/api/lists.hpp"
-#include "web/confine.hpp"
 
 namespace dmarc::web::api {
 namespace {
@@ -47,7 +47,7 @@ ReportFilter report_filter(Call& call) {
                       .mail_dmarc = call.text("mail_dmarc"),
                       .ids = versions_of_revision(call)};
   // Otherwise guessing would confirm a name.
-  if (call.has("provider") && !may_know_provider(call.ledger().config(), *call.caller, filter.provider))
+  if (call.has("provider") && !tenant_may_know(call.ledger().config(), call.caller->tenant, filter.provider))
     filter.ids.emplace();
   return filter;
 }
@@ -118,10 +118,10 @@ Response export_file(Call& call) {
   Response response =
       download(fmt::format("records.{}", name_of(format)), {},
                format == ExportFormat::csv ? "text/csv; charset=utf-8" : "application/x-ndjson");
-  response.stream = [ledger = call.pools().downloads.take(), caller = *call.caller, filter,
+  response.stream = [ledger = call.pools().downloads.take(), tenant = call.caller->tenant, filter,
                      format](const Sink& sink) {
     export_records(*ledger, filter, format, sink, [&](const std::string& provider) {
-      return may_know_provider(ledger->config(), caller, provider);
+      return tenant_may_know(ledger->config(), tenant, provider);
     });
   };
   return response;
