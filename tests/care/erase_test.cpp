@@ -179,8 +179,6 @@ TEST_CASE("nothing brings an erased tenant back, and its later reports are disca
   CHECK(mixed["discarded"] == 1);
   CHECK(mixed["new"] == 1);
   CHECK(store.count("versions") == 3);
-  // A folder's page token is the name of a file that is still in it.
-  store.execute("DELETE FROM run_pages");
   CHECK(all_stored(store).find("acme.example") == std::string::npos);
   CHECK_THAT(store.damage(), Catch::Equals(""));
 

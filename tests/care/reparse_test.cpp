@@ -105,6 +105,24 @@ TEST_CASE("a summary becomes stale only if its figures change") {
   CHECK_THAT(store.damage(), Catch::Equals(""));
 }
 
+TEST_CASE("a prepared split is dropped when reparse changes the senders but not the totals") {
+  Store store(
+      "[tenants.acme]\ndomains = ['acme.example']\napproved = ['Office']\n"
+      "[senders.Office]\nnetworks = ['198.51.100.0/24']\n");
+  SampleReport misread = report_on(1, "a", 10);
+  const auto shift = day_of(now()) - std::chrono::days{3} - misread.begin;
+  misread.begin += shift;
+  misread.rows[0].dkim = misread.rows[0].spf = false;
+  SampleReport from_the_office = misread;
+  from_the_office.rows[0].source_ip = "198.51.100.7";
+  store_misread(store, from_the_office, misread);
+  store.json({"notify"});
+  REQUIRE(store.count("splits") == 1);
+  CHECK(store.json({"domains", "list"})[0]["approved_failed"] == 0);
+  store.json({"reparse"});
+  CHECK(store.json({"domains", "list"})[0]["approved_failed"] == 10);
+}
+
 TEST_CASE("what the earlier parser did not take for a report is filed") {
   Store store(kTwoTenants);
   store_misread(store, xml(report_on(1, "a", 10)), "some text");

@@ -6,6 +6,7 @@
 
 #include "core/text.hpp"
 #include "dmarc/error.hpp"
+#include "ledger/intake/tombstones.hpp"
 #include "ledger/store/where.hpp"
 
 namespace dmarc {
@@ -30,6 +31,14 @@ std::string encode_counts(const ItemCounts& counts) {
   for (const std::int64_t* field : fields_of(counts))
     text += fmt::format("{}{}", text.empty() ? '[' : ',', *field);
   return text + ']';
+}
+
+// A token may be a file's name, and that may hold an erased tenant's domain. Its hash still links the pages.
+std::string token_to_log(sql::Database& database, const std::string& token) {
+  const bool may_name_domain = token.find('.') != std::string::npos && !token.starts_with("http");
+  return may_name_domain && database.value<Sha256>("SELECT name_hash FROM erased_tenants LIMIT 1")
+             ? ledger::erased_name(token)
+             : token;
 }
 
 std::string lock_name(RunId run) {
@@ -91,8 +100,10 @@ std::unique_ptr<sql::Lock> begin_run(Write& write, Run& run, std::optional<Sourc
 }
 
 void log_page(Write& write, RunId run, const RunPage& page) {
-  write.db().insert(kPages, write.next_number("run_pages"), run, page.number, sql::or_null(page.token),
-                    sql::or_null(page.next_token), page.first_arrival, page.last_arrival,
+  const std::string token = token_to_log(write.db(), page.token);
+  const std::string next_token = token_to_log(write.db(), page.next_token);
+  write.db().insert(kPages, write.next_number("run_pages"), run, page.number, sql::or_null(token),
+                    sql::or_null(next_token), page.first_arrival, page.last_arrival,
                     sql::or_null(page.checkpoint_before), sql::or_null(page.checkpoint_after), write.time(),
                     encode_counts(page.counts));
 }
