@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/text.hpp"
 #include "dmarc/error.hpp"
 
 namespace dmarc::cli {
@@ -95,7 +96,9 @@ Paging paging(const Invocation& invocation) {
 }
 
 bool any_given(const Invocation& invocation, const std::vector<Option>& options) {
-  return std::ranges::any_of(options, [&](const Option& option) { return invocation.has(option.name); });
+  // An empty value, as from a script's unset variable, filters nothing and must not select everything.
+  return std::ranges::any_of(
+      options, [&](const Option& option) { return !trim(invocation.text(option.name)).empty(); });
 }
 
 }  // namespace dmarc::cli

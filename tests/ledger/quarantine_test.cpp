@@ -21,6 +21,8 @@ TEST_CASE("a report that is cut short is kept in quarantine and claims no key") 
   CHECK(workspace.json({"quarantine", "retry"})["quarantined"] == 1);
   CHECK(workspace.json({"quarantine", "list"}).at(0) == part);
   CHECK(workspace.run({"quarantine", "dismiss"}).status == 2);
+  CHECK(workspace.run({"quarantine", "dismiss", "--domain", ""}).status == 2);
+  CHECK(workspace.run({"owed", "dismiss", "--provider", ""}).status == 2);
   CHECK(workspace.json({"quarantine", "dismiss", "--reason", "truncated"}).size() == 1);
   CHECK(workspace.json({"quarantine", "list"}).empty());
   CHECK(workspace.run({"quarantine", "raw", part["id"].dump()}).out == cut);

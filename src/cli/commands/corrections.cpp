@@ -1,7 +1,5 @@
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "cli/decisions.hpp"
 #include "cli/filters.hpp"
 #include "cli/output.hpp"
@@ -13,10 +11,7 @@ namespace dmarc::cli {
 namespace {
 
 Exit decide(Invocation& invocation, Action action) {
-  // An empty value, as from a script's unset variable, filters nothing and must not select everything.
-  const bool filtered = std::ranges::any_of(report_filter_options(), [&](const Option& option) {
-    return !trim(invocation.text(option.name)).empty();
-  });
+  const bool filtered = any_given(invocation, report_filter_options());
   if (invocation.has("ID") ? invocation.has("--revision") : !filtered) {
     throw Error(ErrorKind::usage,
                 filtered ? "ids cannot be combined with --revision" : "no report is selected",

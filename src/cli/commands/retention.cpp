@@ -1,6 +1,6 @@
 #include <fmt/core.h>
-#include <glib.h>
 
+#include "cli/decisions.hpp"
 #include "cli/invocation.hpp"
 #include "cli/output.hpp"
 #include "core/json.hpp"
@@ -12,10 +12,6 @@ namespace {
 
 Effect effect_of(const Invocation& invocation) {
   return invocation.has("--yes") ? Effect::apply : Effect::show;
-}
-
-std::string author_of(const Invocation& invocation) {
-  return invocation.has("--by") ? invocation.text("--by") : g_get_user_name();
 }
 
 void print_outcome(const Invocation& invocation, Json json, const Table& table) {
@@ -32,7 +28,7 @@ void print_outcome(const Invocation& invocation, Json json, const Table& table) 
 
 Exit run_prune(Invocation& invocation) {
   const PruneRequest request{day_of(*invocation.time("--before")), invocation.tenant_filter(),
-                             author_of(invocation)};
+                             grounds(invocation).author};
   const Pruned pruned = prune(invocation.ledger(), request, effect_of(invocation));
   Table table({"", ">"});
   table.add({fmt::format("Reports before {}, but for their totals", format_day(request.before)),
@@ -49,7 +45,8 @@ Exit run_prune(Invocation& invocation) {
 
 Exit run_erase(Invocation& invocation) {
   const std::string name = invocation.text("NAME");
-  const Erased erased = erase_tenant(invocation.ledger(), name, author_of(invocation), effect_of(invocation));
+  const Erased erased =
+      erase_tenant(invocation.ledger(), name, grounds(invocation).author, effect_of(invocation));
   Table table({"", ">"});
   table.add({"Reports, with their decisions", group_digits(erased.versions)});
   table.add({"Quarantined and other parts", group_digits(erased.other_parts)});

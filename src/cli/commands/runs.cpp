@@ -93,7 +93,7 @@ Exit owed(Invocation& invocation) {
 }
 
 Exit dismiss(Invocation& invocation) {
-  if (!invocation.has("ID") && !invocation.has("--provider")) {
+  if (!invocation.has("ID") && invocation.text("--provider").empty()) {
     throw Error(ErrorKind::usage, "nothing is selected", "Give ids from `owed list`, or --provider.");
   }
   const auto items = dismiss_owed(invocation.ledger(), owed_filter(invocation));

@@ -99,8 +99,8 @@ std::string man_page(const std::vector<Command>& commands) {
   std::string text = fmt::format(
       ".TH DMARC-COLLECTOR 1 \"\" \"dmarc-collector {}\"\n"
       ".SH NAME\ndmarc-collector \\- collect DMARC aggregate reports into a ledger\n"
-      ".SH SYNOPSIS\n.B dmarc-collector\n[options] COMMAND\n.SH DESCRIPTION\n{}\n.SH OPTIONS\n{}.SH "
-      "COMMANDS\n",
+      ".SH SYNOPSIS\n.B dmarc-collector\n[options] COMMAND\n.SH DESCRIPTION\n{}\n"
+      ".SH OPTIONS\n{}.SH COMMANDS\n",
       release_version(), roff(kOutput), roff_list(global_options()));
   for (const Command& command : commands) {
     if (!command.run) continue;
