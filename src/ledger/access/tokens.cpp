@@ -111,9 +111,9 @@ std::string sign_in(Ledger& ledger, const Token& token) {
 
 std::optional<Token> find_sign_in(Ledger& ledger, std::string_view secret) {
   return valid_token(
-      ledger, ledger::Where().add("id = (SELECT s.token_id FROM sign_ins s WHERE s.secret_sha256 = ? AND "
-                                  "s.expires_at > ?)",
-                                  Sha256::of(secret), now()));
+      ledger, ledger::Where().add(
+                  "id = (SELECT s.token_id FROM sign_ins s WHERE s.secret_sha256 = ? AND s.expires_at > ?)",
+                  Sha256::of(secret), now()));
 }
 
 void sign_out(Ledger& ledger, std::string_view secret) {

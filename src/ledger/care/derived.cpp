@@ -95,8 +95,8 @@ void for_each_versions_sources(sql::Database& database,
   VersionId last;
   for (bool more = true; more; stretch_done()) {
     more = false;
-    for (auto rows = database.query("SELECT version_id, evaluations FROM contents WHERE version_id > ? ORDER "
-                                    "BY version_id LIMIT 1000",
+    for (auto rows = database.query("SELECT version_id, evaluations FROM contents WHERE version_id > ? "
+                                    "ORDER BY version_id LIMIT 1000",
                                     last);
          rows.next(); more = true) {
       rows.read(last);

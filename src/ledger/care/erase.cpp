@@ -85,10 +85,10 @@ class Erasure {
       }
     }
     // Anyone can send a report on any domain, so one that is also another tenant's is left to that tenant.
-    for (std::string& domain :
-         database_.column<std::string>("SELECT domain FROM versions WHERE tenant = ? EXCEPT SELECT domain "
-                                       "FROM streams WHERE tenant <> ? ORDER BY 1",
-                                       tenant_, tenant_)) {
+    for (std::string& domain : database_.column<std::string>(
+             "SELECT domain FROM versions WHERE tenant = ? EXCEPT SELECT domain FROM streams "
+             "WHERE tenant <> ? ORDER BY 1",
+             tenant_, tenant_)) {
       if (!config_.tenants.empty() && routing.owner_of(domain)) continue;
       erasures_.add_domain(domain, false);
       counts_.domains.push_back(std::move(domain));
@@ -101,8 +101,8 @@ class Erasure {
   }
 
   void find_own_parts() {
-    for (auto rows = database_.query("SELECT id, delivery_id, version_id, tenant, domain FROM parts WHERE "
-                                     "tenant = ? OR domain IS NOT NULL",
+    for (auto rows = database_.query("SELECT id, delivery_id, version_id, tenant, domain FROM parts "
+                                     "WHERE tenant = ? OR domain IS NOT NULL",
                                      tenant_);
          rows.next();) {
       PartId part;
@@ -123,13 +123,13 @@ class Erasure {
       std::size_t of = 0;
     };
     std::map<DeliveryId, Loose> deliveries;
-    for (auto rows = database_.query("SELECT p.delivery_id, (SELECT COUNT(*) FROM parts q WHERE "
-                                     "q.delivery_id = p.delivery_id), p.id, p.path, "
-                                     "COALESCE(p.detail, '') || ' ' || i.name, p.reason FROM parts p JOIN "
-                                     "deliveries d ON d.id = p.delivery_id "
-                                     "JOIN items i ON i.id = d.item_id WHERE p.tenant IS NULL AND p.domain "
-                                     "IS NULL AND p.outcome <> ?",
-                                     Outcome::discarded);
+    for (auto rows =
+             database_.query("SELECT p.delivery_id, (SELECT COUNT(*) FROM parts q "
+                             "WHERE q.delivery_id = p.delivery_id), p.id, p.path, "
+                             "COALESCE(p.detail, '') || ' ' || i.name, p.reason FROM parts p "
+                             "JOIN deliveries d ON d.id = p.delivery_id JOIN items i ON i.id = d.item_id "
+                             "WHERE p.tenant IS NULL AND p.domain IS NULL AND p.outcome <> ?",
+                             Outcome::discarded);
          rows.next();) {
       Loose& loose = deliveries[rows.get<DeliveryId>()];
       PartId id;

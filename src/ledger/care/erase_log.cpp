@@ -69,9 +69,10 @@ LogErasure::LogErasure(sql::Database& database, std::string tenant, const Erased
     providers_.insert(std::move(provider));
   }
   for (const sql::Integers& some : batches(deliveries)) {
-    for (const auto source : database.column<SourceId>("SELECT DISTINCT i.source_id FROM deliveries d JOIN "
-                                                       "items i ON i.id = d.item_id WHERE d.id IN (?*)",
-                                                       some)) {
+    for (const auto source : database.column<SourceId>(
+             "SELECT DISTINCT i.source_id FROM deliveries d JOIN items i ON i.id = d.item_id "
+             "WHERE d.id IN (?*)",
+             some)) {
       touched_.insert(source);
     }
   }

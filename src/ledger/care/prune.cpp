@@ -27,8 +27,8 @@ struct Plan {
 std::set<VersionId> needed_by_open_conflicts(sql::Database& database) {
   std::set<VersionId> needed;
   const auto keys = database.column<std::int64_t>(
-      "SELECT DISTINCT v.key_hash FROM conflicts c CROSS JOIN versions v WHERE v.id = c.version_id AND "
-      "c.decision IS NULL");
+      "SELECT DISTINCT v.key_hash FROM conflicts c CROSS JOIN versions v "
+      "WHERE v.id = c.version_id AND c.decision IS NULL");
   for (const sql::Integers& some : ledger::batches(keys)) {
     for (const ledger::Dossier& dossier : ledger::load_dossiers(database, some)) {
       std::vector<const Version*> open;
@@ -76,12 +76,11 @@ void plan_originals(sql::Database& database, const PruneRequest& request, Plan& 
   for (const sql::Integers& some : ledger::batches(
            database.column<DeliveryId>("SELECT delivery_id FROM originals ORDER BY delivery_id"))) {
     std::map<DeliveryId, Verdict> verdicts;
-    for (auto rows = database.query("SELECT d.id, d.size, d.arrived_at, p.outcome, p.tenant, p.version_id, "
-                                    "x.version_id FROM deliveries d "
-                                    "JOIN parts p ON p.delivery_id = d.id LEFT JOIN pruned_versions x ON "
-                                    "x.version_id = p.version_id "
-                                    "WHERE d.id IN (?*)",
-                                    some);
+    for (auto rows = database.query(
+             "SELECT d.id, d.size, d.arrived_at, p.outcome, p.tenant, p.version_id, x.version_id "
+             "FROM deliveries d JOIN parts p ON p.delivery_id = d.id "
+             "LEFT JOIN pruned_versions x ON x.version_id = p.version_id WHERE d.id IN (?*)",
+             some);
          rows.next();) {
       Verdict& verdict = verdicts[rows.get<DeliveryId>()];
       Time arrived_at;

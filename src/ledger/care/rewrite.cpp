@@ -129,10 +129,9 @@ class Rewrite {
     after.tenant = before.tenant;
     after.reporter = key.reporter;
     write_.db().execute(
-        "UPDATE versions SET org_name = ?, email = ?, reporter = ?, report_id = ?, key_hash = ?, domain = ?, "
-        "period_begin = ?, period_end = ?, day = ?, sha256 = ?, content = ?, records = ?, messages = ?, "
-        "passed = ?, "
-        "parser_version = ? WHERE id = ?",
+        "UPDATE versions SET org_name = ?, email = ?, reporter = ?, report_id = ?, key_hash = ?, "
+        "domain = ?, period_begin = ?, period_end = ?, day = ?, sha256 = ?, content = ?, "
+        "records = ?, messages = ?, passed = ?, parser_version = ? WHERE id = ?",
         after.org_name, after.email, after.reporter, after.report_id, key.hash, after.domain, after.begin,
         after.end, after.day, after.sha256, after.content, after.records, after.messages, after.passed,
         after.parser_version, after.id);

@@ -13,10 +13,9 @@ namespace {
 // Leaves out the great majority: a report that came once, counts, and has had no decision.
 void for_each_eventful_dossier(sql::Database& database, const std::function<void(Dossier&)>& visit) {
   const auto hashes = database.column<std::int64_t>(
-      "SELECT key_hash FROM versions GROUP BY key_hash HAVING COUNT(*) > 1 UNION "
-      "SELECT key_hash FROM versions WHERE state <> 'counted' UNION SELECT key_hash FROM versions WHERE id "
-      "IN "
-      "(SELECT version_id FROM decisions UNION SELECT version_id FROM conflicts)");
+      "SELECT key_hash FROM versions GROUP BY key_hash HAVING COUNT(*) > 1 UNION SELECT key_hash "
+      "FROM versions WHERE state <> 'counted' UNION SELECT key_hash FROM versions "
+      "WHERE id IN (SELECT version_id FROM decisions UNION SELECT version_id FROM conflicts)");
   for (const sql::Integers& some : batches(hashes)) {
     for (Dossier& dossier : load_dossiers(database, some)) visit(dossier);
   }

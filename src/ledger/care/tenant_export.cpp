@@ -9,6 +9,7 @@
 #include "dmarc/care.hpp"
 #include "dmarc/summaries.hpp"
 #include "ledger/care/batches.hpp"
+#include "ledger/review/dossier.hpp"
 #include "ledger/store/originals.hpp"
 #include "ledger/store/versions.hpp"
 #include "report/read.hpp"
@@ -131,14 +132,8 @@ class Exporter {
   }
 
   void list_decisions(const sql::Integers& ids) {
-    for (auto rows =
-             database_.query("SELECT id, version_id, action, by_rule, author, reason, at FROM decisions "
-                             "WHERE version_id IN (?*) ORDER BY id",
-                             ids);
-         rows.next(); ++counts_.decisions) {
-      Decision decision;
-      rows.read(decision.id, decision.version, decision.action, decision.by_rule, decision.author,
-                decision.reason, decision.at);
+    for (const Decision& decision : ledger::load_decisions(database_, ids)) {
+      ++counts_.decisions;
       Json line;
       put(line, "id", decision.id, "version", decision.version, "action", decision.action, "by_rule",
           decision.by_rule, "by", decision.author, "reason", decision.reason, "at", decision.at);

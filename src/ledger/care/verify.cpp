@@ -28,11 +28,10 @@ constexpr std::array kReferences{
     Reference{
         "delivery", "it has no parts",
         "SELECT id FROM deliveries d WHERE NOT EXISTS (SELECT 1 FROM parts p WHERE p.delivery_id = d.id)"},
-    Reference{
-        "delivery", "it is missing, though its bytes or parts are there",
-        "SELECT delivery_id FROM (SELECT delivery_id FROM originals UNION ALL SELECT delivery_id FROM parts) "
-        "x "
-        "WHERE NOT EXISTS (SELECT 1 FROM deliveries d WHERE d.id = x.delivery_id) GROUP BY delivery_id"},
+    Reference{"delivery", "it is missing, though its bytes or parts are there",
+              "SELECT delivery_id FROM (SELECT delivery_id FROM originals UNION ALL SELECT delivery_id "
+              "FROM parts) x WHERE NOT EXISTS (SELECT 1 FROM deliveries d WHERE d.id = x.delivery_id) "
+              "GROUP BY delivery_id"},
     Reference{"part", "it is a report, but names no version of its tenant",
               "SELECT id FROM parts p WHERE outcome IN ('version', 'duplicate') AND NOT EXISTS "
               "(SELECT 1 FROM versions v WHERE v.id = p.version_id AND v.tenant = p.tenant)"},

@@ -22,11 +22,10 @@ struct Survivor {
 void move_to_own_delivery(Write& write, DeliveryId from, Survivor& part, std::string_view document) {
   const auto id = write.next_id<DeliveryId>("deliveries");
   write.db().execute(
-      "INSERT INTO deliveries (id, size, sha256, item_id, run_id, provider, fixed_tenant, arrived_at, "
-      "fetched_at, "
-      "mail_sender, mail_dmarc) SELECT ?, ?, ?, item_id, run_id, provider, fixed_tenant, arrived_at, "
-      "fetched_at, "
-      "mail_sender, mail_dmarc FROM deliveries WHERE id = ?",
+      "INSERT INTO deliveries (id, size, sha256, item_id, run_id, provider, "
+      "fixed_tenant, arrived_at, fetched_at, mail_sender, mail_dmarc) "
+      "SELECT ?, ?, ?, item_id, run_id, provider, fixed_tenant, "
+      "arrived_at, fetched_at, mail_sender, mail_dmarc FROM deliveries WHERE id = ?",
       id, document.size(), Sha256::of(document), from);
   insert_original(write.db(), id, Original::pack(std::string(document)));
   write.db().execute("UPDATE parts SET delivery_id = ?, path = '' WHERE id = ?", id, part.id);
@@ -42,10 +41,10 @@ void rescue_other_parts(Write& write, DeliveryId id, std::string_view bytes) {
   // Reports are found by their fingerprint, and the rest by their path.
   std::multimap<Sha256, Survivor> reports;
   std::multimap<std::string, Survivor, std::less<>> loose;
-  for (auto rows =
-           write.db().query("SELECT p.id, p.outcome, p.version_id, v.sha256, p.path FROM parts p LEFT JOIN "
-                            "versions v ON v.id = p.version_id WHERE p.delivery_id = ? AND p.outcome <> ?",
-                            id, Outcome::discarded);
+  for (auto rows = write.db().query(
+           "SELECT p.id, p.outcome, p.version_id, v.sha256, p.path FROM parts p "
+           "LEFT JOIN versions v ON v.id = p.version_id WHERE p.delivery_id = ? AND p.outcome <> ?",
+           id, Outcome::discarded);
        rows.next();) {
     Survivor part;
     rows.read(part.id, part.outcome, part.version);
@@ -85,9 +84,8 @@ std::string erased_name(std::string_view name) {
 
 void discard_parts(Write& write, const sql::Integers& parts) {
   write.db().execute(
-      "UPDATE parts SET outcome = ?, path = '', tenant = NULL, version_id = NULL, reason = NULL, detail = "
-      "NULL, "
-      "domain = NULL WHERE id IN (?*)",
+      "UPDATE parts SET outcome = ?, path = '', tenant = NULL, "
+      "version_id = NULL, reason = NULL, detail = NULL, domain = NULL WHERE id IN (?*)",
       Outcome::discarded, parts);
 }
 

@@ -25,13 +25,13 @@ ledger::Where conditions(const QuarantineFilter& filter) {
 std::vector<Quarantined> list_quarantine(Ledger& ledger, const QuarantineFilter& filter,
                                          const Paging& paging) {
   std::vector<Quarantined> parts;
-  for (auto rows = conditions(filter)
-                       .page("p.id", paging)
-                       .query(ledger.database(),
-                              "SELECT p.id, d.id, d.provider, i.name, p.path, p.tenant, p.domain, p.reason, "
-                              "p.detail, d.arrived_at, "
-                              "p.outcome FROM parts p JOIN deliveries d ON d.id = p.delivery_id "
-                              "LEFT JOIN items i ON i.id = d.item_id");
+  for (auto rows =
+           conditions(filter)
+               .page("p.id", paging)
+               .query(ledger.database(),
+                      "SELECT p.id, d.id, d.provider, i.name, p.path, p.tenant, p.domain, "
+                      "p.reason, p.detail, d.arrived_at, p.outcome FROM parts p "
+                      "JOIN deliveries d ON d.id = p.delivery_id LEFT JOIN items i ON i.id = d.item_id");
        rows.next();) {
     Quarantined& part = parts.emplace_back();
     rows.read(part.id, part.delivery, part.provider, part.item, part.path, part.tenant, part.domain,

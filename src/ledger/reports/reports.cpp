@@ -28,12 +28,12 @@ std::optional<MailFacts> mail_facts(sql::Database& database, DeliveryId id) {
 
 std::vector<DeliveryInfo> deliveries_of(sql::Database& database, VersionId id) {
   std::vector<DeliveryInfo> deliveries;
-  for (auto rows = database.query(
-           "SELECT d.id, d.provider, i.name, p.path, d.run_id, d.arrived_at, d.fetched_at, i.gone_at, "
-           "d.size, "
-           "d.sha256, d.mail_sender, d.mail_dmarc FROM parts p JOIN deliveries d ON d.id = p.delivery_id "
-           "LEFT JOIN items i ON i.id = d.item_id WHERE p.version_id = ? ORDER BY d.id, p.id",
-           id);
+  for (auto rows =
+           database.query("SELECT d.id, d.provider, i.name, p.path, d.run_id, d.arrived_at, d.fetched_at, "
+                          "i.gone_at, d.size, d.sha256, d.mail_sender, d.mail_dmarc FROM parts p "
+                          "JOIN deliveries d ON d.id = p.delivery_id LEFT JOIN items i ON i.id = d.item_id "
+                          "WHERE p.version_id = ? ORDER BY d.id, p.id",
+                          id);
        rows.next();) {
     DeliveryInfo& delivery = deliveries.emplace_back();
     rows.read(delivery.id, delivery.provider, delivery.item, delivery.path, delivery.run, delivery.arrived_at,
@@ -108,8 +108,8 @@ std::string raw_report(Ledger& ledger, VersionId id) {
 
 bool delivery_belongs_to(Ledger& ledger, DeliveryId id, const std::string& tenant) {
   const auto owners = ledger.database().column<std::string>(
-      "SELECT DISTINCT v.tenant FROM parts p LEFT JOIN versions v ON v.id = p.version_id WHERE p.delivery_id "
-      "= ?",
+      "SELECT DISTINCT v.tenant FROM parts p LEFT JOIN versions v ON v.id = p.version_id "
+      "WHERE p.delivery_id = ?",
       id);
   return !tenant.empty() && owners == std::vector{tenant};
 }

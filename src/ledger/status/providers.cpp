@@ -34,9 +34,9 @@ struct Standing {
 
 std::map<SourceId, Debts> load_debts(sql::Database& database) {
   std::map<SourceId, Debts> all;
-  for (sql::Rows rows = database.query("SELECT o.source_id, count(*), min(coalesce(o.complete_until, 0)) "
-                                       "FROM providers p JOIN debts o ON "
-                                       "o.source_id = p.source_id AND o.kind = 'owed' GROUP BY o.source_id");
+  for (sql::Rows rows = database.query(
+           "SELECT o.source_id, count(*), min(coalesce(o.complete_until, 0)) FROM providers p "
+           "JOIN debts o ON o.source_id = p.source_id AND o.kind = 'owed' GROUP BY o.source_id");
        rows.next();) {
     Debts& debts = all[rows.get<SourceId>()];
     rows.read(debts.owed, debts.complete_until);
@@ -151,9 +151,8 @@ std::vector<Feed> feeds_of(Ledger& ledger, const std::string& tenant) {
   std::vector<Feed> found;
   for (auto& [name, feed] : feeds) {
     sql::Rows rows = ledger.database().query(
-        "SELECT s.id, s.complete_until, s.reconciled_at FROM providers p JOIN sources s ON s.id = "
-        "p.source_id "
-        "WHERE p.name = ?",
+        "SELECT s.id, s.complete_until, s.reconciled_at FROM providers p "
+        "JOIN sources s ON s.id = p.source_id WHERE p.name = ?",
         name);
     if (rows.next()) {
       const auto source = rows.get<SourceId>();

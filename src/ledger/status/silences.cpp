@@ -48,12 +48,13 @@ std::vector<Silence> silent_domains(Ledger& ledger) {
   const Day today = day_of(now());
   std::vector<Silence> silences;
   for (sql::Rows rows = ledger.database().query(
-           "SELECT s.tenant, s.domain, s.last_day, s.reports FROM (SELECT tenant, domain, max(last_day) AS "
-           "last_day, capped_sum(reports) AS reports FROM streams GROUP BY tenant, domain "
-           "HAVING max(last_day) BETWEEN ? AND ?) s "
-           "WHERE (SELECT count(*) FROM day_totals t WHERE t.tenant = s.tenant AND t.domain = s.domain AND "
-           "t.reports > 0 AND t.day IN (s.last_day, s.last_day - 1, s.last_day - 2, s.last_day - 3, "
-           "s.last_day - 4, s.last_day - 5, s.last_day - 6)) >= ? ORDER BY s.tenant, s.domain",
+           "SELECT s.tenant, s.domain, s.last_day, s.reports "
+           "FROM (SELECT tenant, domain, max(last_day) AS last_day, capped_sum(reports) AS reports "
+           "FROM streams GROUP BY tenant, domain HAVING max(last_day) BETWEEN ? AND ?) s "
+           "WHERE (SELECT count(*) FROM day_totals t WHERE t.tenant = s.tenant "
+           "AND t.domain = s.domain AND t.reports > 0 AND t.day IN (s.last_day, s.last_day - 1, "
+           "s.last_day - 2, s.last_day - 3, s.last_day - 4, s.last_day - 5, s.last_day - 6)) >= ? "
+           "ORDER BY s.tenant, s.domain",
            today - kForgottenAfter, today - kSilentAfter, kRegularDaysAWeek);
        rows.next();) {
     Silence& silence = silences.emplace_back();
@@ -109,8 +110,8 @@ void announce_silences(Ledger& ledger) {
   Write write(ledger);
   for (const Silence& silence : unannounced(ledger)) {
     write.db().execute(
-        "INSERT INTO silences (tenant, domain, last_day) VALUES (?, ?, ?) ON CONFLICT (tenant, domain) DO "
-        "UPDATE SET last_day = excluded.last_day",
+        "INSERT INTO silences (tenant, domain, last_day) VALUES (?, ?, ?) "
+        "ON CONFLICT (tenant, domain) DO UPDATE SET last_day = excluded.last_day",
         silence.tenant, silence.domain, silence.last_day);
     std::string detail = fmt::format(R"({{"last_day":"{}","domain":)", format_day(silence.last_day));
     append_json_string(detail, silence.domain);

@@ -59,10 +59,10 @@ LogPosition LogPosition::current(sql::Database& database) {
 
 Revision load_revision(sql::Database& database, const IssuedSummary& issued, std::int64_t number) {
   auto rows = database.query(
-      "SELECT r.reports, r.messages, r.passed, r.last_decision, r.last_move, r.sha256, r.figures, r.trace, "
-      "r.document, r.versions, l.url, CASE WHEN r.figures = n.figures AND r.versions = n.versions THEN 1 "
-      "ELSE 0 "
-      "END FROM revisions r JOIN revisions n ON n.summary_id = r.summary_id AND n.number = ? "
+      "SELECT r.reports, r.messages, r.passed, r.last_decision, r.last_move, "
+      "r.sha256, r.figures, r.trace, r.document, r.versions, l.url, "
+      "CASE WHEN r.figures = n.figures AND r.versions = n.versions THEN 1 ELSE 0 END "
+      "FROM revisions r JOIN revisions n ON n.summary_id = r.summary_id AND n.number = ? "
       "LEFT JOIN logos l ON l.sha256 = r.logo WHERE r.summary_id = ? AND r.number = ?",
       issued.revision, issued.id, number);
   if (!rows.next()) {

@@ -24,9 +24,9 @@ std::vector<DueItem> due_items(Ledger& ledger, SourceId source, RunId run) {
   for (sql::Rows rows = ledger.database().query(
            "SELECT i.name, i.arrived_at, i.size, i.version, o.locator FROM debts o "
            "JOIN items i ON i.id = o.item_id LEFT JOIN deliveries d ON d.id = i.delivery_id "
-           "WHERE o.source_id = ? AND o.run_id <> ? AND i.name <> '' AND (o.kind = 'owed' OR (o.kind = "
-           "'oversized' AND "
-           "d.size <= ?)) ORDER BY o.attempts, o.item_id",
+           "WHERE o.source_id = ? AND o.run_id <> ? AND i.name <> '' "
+           "AND (o.kind = 'owed' OR (o.kind = 'oversized' AND d.size <= ?)) "
+           "ORDER BY o.attempts, o.item_id",
            source, run, ledger.config().limits.delivery_bytes);
        rows.next();) {
     DueItem& item = items.emplace_back();

@@ -25,9 +25,9 @@ RunId last_run_of(sql::Database& database, const std::string& provider) {
 
 void note_run_begun(Write& write, const Run& run, std::optional<SourceId> source) {
   write.db().execute(
-      "INSERT INTO providers (name, source_id, last_run, failures) VALUES (?, ?, ?, 0) ON CONFLICT (name) DO "
-      "UPDATE SET last_run = excluded.last_run, source_id = coalesce(excluded.source_id, "
-      "providers.source_id)",
+      "INSERT INTO providers (name, source_id, last_run, failures) VALUES (?, ?, ?, 0) "
+      "ON CONFLICT (name) DO UPDATE SET last_run = excluded.last_run, "
+      "source_id = coalesce(excluded.source_id, providers.source_id)",
       run.provider, source, run.id);
 }
 
@@ -42,9 +42,8 @@ void note_run_ended(Write& write, const Run& run, std::optional<Trouble> trouble
   const std::int64_t failures =
       database.value<std::int64_t>("SELECT failures FROM providers WHERE name = ?", run.provider).value_or(0);
   database.execute(
-      "UPDATE providers SET active_at = ?, last_success = coalesce(?, last_success), failures = ?, trouble = "
-      "? "
-      "WHERE name = ?",
+      "UPDATE providers SET active_at = ?, last_success = coalesce(?, last_success), "
+      "failures = ?, trouble = ? WHERE name = ?",
       write.time(), ok ? run.finished_at : std::nullopt, ok ? 0 : failures + 1, trouble, run.provider);
   if (ok && failures > 0) announce(write, EventKind::provider_recovered, run);
   if (!ok && failures == 0) announce(write, EventKind::provider_failing, run);

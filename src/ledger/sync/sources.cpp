@@ -27,11 +27,11 @@ Source read_source(sql::Rows& rows) {
 
 std::optional<Source> find_source(sql::Database& database, const std::string& provider,
                                   const std::string& name) {
-  sql::Rows rows =
-      database.query(fmt::format("SELECT {} FROM sources s LEFT JOIN listings l ON l.source_id = "
-                                 "s.id WHERE s.provider = ? AND s.name = ?",
-                                 kSourceColumns),
-                     provider, name);
+  sql::Rows rows = database.query(
+      fmt::format("SELECT {} FROM sources s LEFT JOIN listings l ON l.source_id = s.id WHERE s.provider = ? "
+                  "AND s.name = ?",
+                  kSourceColumns),
+      provider, name);
   if (!rows.next()) return std::nullopt;
   return read_source(rows);
 }
