@@ -10,7 +10,7 @@ namespace {
 constexpr std::size_t kLongestValue = 160;
 
 std::string report_named(const Event& event) {
-  if (!event.version) return "an erased report";
+  if (!event.version) return "an erased or refiled report";
   return fmt::format("{}'s report on {} for {}", shorten(event.version->reporter_name(), kLongestValue),
                      shorten(event.version->domain, kLongestValue), format_day(event.version->day));
 }
@@ -73,7 +73,8 @@ class Sentence {
     return join(all, " ");
   }
   [[nodiscard]] std::string conflict() const {
-    return event_.conflict ? fmt::format("conflict {}", event_.conflict->id.value) : "an erased conflict";
+    return event_.conflict ? fmt::format("conflict {}", event_.conflict->id.value)
+                           : "an erased or refiled conflict";
   }
   [[nodiscard]] std::string summary() const {
     const std::string domain = field("domain");
