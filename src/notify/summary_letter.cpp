@@ -4,8 +4,8 @@
 
 #include "core/json.hpp"
 #include "core/text.hpp"
+#include "render/numbers.hpp"
 #include "render/summary.hpp"
-#include "render/template.hpp"
 
 namespace dmarc::notifying {
 namespace {

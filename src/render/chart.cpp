@@ -8,6 +8,7 @@
 
 #include "core/json.hpp"
 #include "core/text.hpp"
+#include "dmarc/count.hpp"
 #include "render/dates.hpp"
 #include "render/template.hpp"
 

@@ -4,7 +4,7 @@
 
 #include "render/dates.hpp"
 #include "render/document.hpp"
-#include "render/template.hpp"
+#include "render/numbers.hpp"
 
 namespace dmarc::render {
 namespace {

@@ -8,8 +8,8 @@
 
 #include "render/dates.hpp"
 #include "render/document.hpp"
+#include "render/numbers.hpp"
 #include "render/summary_tables.hpp"
-#include "render/template.hpp"
 
 namespace dmarc::render {
 namespace {

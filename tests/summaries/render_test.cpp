@@ -1,8 +1,8 @@
 #include "core/encoding.hpp"
 #include "core/files.hpp"
 #include "render/csv.hpp"
+#include "render/numbers.hpp"
 #include "render/summary.hpp"
-#include "render/template.hpp"
 #include "review/desk.hpp"
 
 namespace dmarc::test {

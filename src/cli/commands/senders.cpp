@@ -7,7 +7,7 @@
 #include "core/json.hpp"
 #include "core/text.hpp"
 #include "form/senders.hpp"
-#include "render/template.hpp"
+#include "render/numbers.hpp"
 
 namespace dmarc::cli {
 namespace {

@@ -9,7 +9,7 @@
 #include "core/log.hpp"
 #include "core/text.hpp"
 #include "form/summaries.hpp"
-#include "render/template.hpp"
+#include "render/numbers.hpp"
 
 namespace dmarc::cli {
 namespace {

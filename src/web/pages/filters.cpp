@@ -7,7 +7,7 @@
 #include "core/encoding.hpp"
 #include "core/json.hpp"
 #include "core/text.hpp"
-#include "render/template.hpp"
+#include "render/numbers.hpp"
 
 namespace dmarc::web::pages {
 namespace {
