@@ -24,6 +24,7 @@ struct Place {
   std::int64_t depth = 0;  // how many containers are around it
   Claim claim = Claim::none;
   bool covering = false;
+  bool nameless = false;  // the delivery itself, which only its bytes speak for
 
   // The number keeps paths unique, whatever the names.
   [[nodiscard]] Place child(std::size_t number, std::string_view name = {}) const {
@@ -33,6 +34,21 @@ struct Place {
   }
 };
 
+// The file name that gzip stores, unless it read a pipe.
+std::string_view name_in_gzip(std::string_view bytes) {
+  constexpr std::size_t kFlagsAt = 3;
+  constexpr std::size_t kNameAt = 10;
+  constexpr char kOnlyName = 0x08;
+  if (bytes.size() <= kNameAt || bytes[kFlagsAt] != kOnlyName) return {};
+  const std::string_view name = bytes.substr(kNameAt, kLongestNameInPath);
+  return name.substr(0, name.find('\0'));
+}
+
+// Old Mac mail programs save a mail or an mbox so.
+bool has_only_cr_line_ends(std::string_view bytes) {
+  return bytes.find('\n') == kNowhere && bytes.find('\r') != kNowhere;
+}
+
 // Opens containers, by their content, down to the documents in them.
 class Walk {
  public:
@@ -41,7 +57,7 @@ class Walk {
   // With `look`, documents are shown to it and not parsed.
   DeliveryFacts run(std::string_view bytes, VisitDocument look = {}) {
     look_ = std::move(look);
-    visit({}, bytes);
+    visit({.nameless = true}, bytes);
     if (given_ == 0) take_({{}, Other{"unknown"}});
     return std::move(facts_);
   }
@@ -51,7 +67,11 @@ class Walk {
     guarded(place, [&] {
       if (is_gzip(bytes)) {
         Unpacked unpacked(budget_);
-        const Place inner = enter(place);
+        Place inner = enter(place);
+        if (const std::string_view name = name_in_gzip(bytes); inner.nameless && !name.empty()) {
+          inner.nameless = false;
+          inner.claim = claim_of(name);
+        }
         gunzip(bytes, unpacked);
         visit(inner, unpacked.view());
       } else if (is_zip(bytes)) {
@@ -59,6 +79,8 @@ class Walk {
       } else if (const auto format = unsupported_archive(bytes)) {
         throw Refusal{QuarantineReason::bad_archive,
                       fmt::format("{} archives are not read; unpack it and import the files", *format)};
+      } else if (has_only_cr_line_ends(bytes) && visit_as_cr_mail(place, bytes)) {
+        return;
       } else if (is_mail(bytes)) {
         visit_mails(enter(place), bytes);
       } else if (is_bare_base64(bytes)) {
@@ -130,6 +152,16 @@ class Walk {
       const auto unquoted = unquote_from_lines(text);
       guarded(inner, [&] { parse_mail(inner, unquoted ? *unquoted : text); });
     }
+  }
+
+  // False if it is no mail.
+  bool visit_as_cr_mail(const Place& place, std::string_view bytes) {
+    const Hold hold(budget_, bytes.size());
+    std::string text(bytes);
+    std::ranges::replace(text, '\r', '\n');
+    if (!is_mail(text)) return false;
+    visit_mails(enter(place), text);
+    return true;
   }
 
   void parse_mail(const Place& place, std::string_view text) {
@@ -216,6 +248,10 @@ class Walk {
                (place.claim == Claim::xml && !std::get<NoReport>(document).is_xml)) {
       throw Refusal{QuarantineReason::malformed,
                     "it is named or typed like a report, but has no <feedback> element"};
+    } else if (place.nameless && trim(bytes).empty()) {
+      throw Refusal{QuarantineReason::truncated, "it is empty"};
+    } else if (place.nameless) {  // such as a login page in place of a download
+      throw Refusal{QuarantineReason::malformed, "it is neither a report nor a mail"};
     } else if (!place.covering) {
       set_aside(place.path, {"unknown"});
     }

@@ -117,7 +117,34 @@ TEST_CASE("each member has its own path and outcome") {
   CHECK(reading.parts.at(3).path == "4:c.zip/1:a.xml");
   CHECK(read(gzip(every_field())).parts.at(0).path.empty());
   CHECK(read(zip({{"notes.txt", "Hello"}, {"more.txt", "Hello"}})).story() == "[] unknown\n");
-  CHECK(read("").outcome() == "unknown");
+}
+
+TEST_CASE("a delivery that is neither a report nor a mail is quarantined") {
+  for (const char* bytes : {"Hello", "<html>Sign in</html>", R"({"error":"expired"})", "<feedback>\xff"}) {
+    CAPTURE(bytes);
+    CHECK(read(bytes).outcome() == "malformed");
+    CHECK(read(gzip(bytes)).outcome() == "malformed");
+  }
+  CHECK(read("").outcome() == "truncated");
+
+  const auto named = [](const std::string& name) {
+    return gzip("Hello").replace(3, 1, "\x08").insert(10, name + '\0');
+  };
+  CHECK(read(named("report.xml")).outcome() == "malformed");
+  CHECK(read(named("notes.txt")).outcome() == "unknown");
+}
+
+TEST_CASE("lines may end in CR alone") {
+  const auto with_cr = [](std::string text) {
+    std::erase(text, '\r');
+    std::ranges::replace(text, '\n', '\r');
+    return text;
+  };
+  const std::string whole = mail(gzip(every_field()));
+  for (const std::string& bytes : {whole, mbox_entry(whole)}) {
+    CHECK(only_report(with_cr(bytes)).fingerprint == Sha256::of(every_field()));
+  }
+  CHECK(only_report(with_cr(every_field())).fingerprint == Sha256::of(with_cr(every_field())));
 }
 
 TEST_CASE("a damaged archive is quarantined") {

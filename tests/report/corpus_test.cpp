@@ -50,7 +50,8 @@ TEST_CASE("every public sample gives its expected outcome and values") {
       return line.find('"' + std::string(quirk) + '"') != std::string_view::npos;
     };
     if (expected["kind"] == "broken") CHECK(quarantined);
-    if (expected["kind"] != "broken" && !has("zip-other-member")) CHECK_FALSE(quarantined);
+    const bool poses_as_report = found.empty() && path.ends_with(".xml");
+    if (expected["kind"] != "broken" && !has("zip-other-member")) CHECK(quarantined == poses_as_report);
     if (has("arf") || has("failure-report")) CHECK_THAT(reading.outcome(), Catch::Contains("failure-report"));
     if (has("tls-rpt")) CHECK(reading.outcome() == "tls-report");
     if (has("auto-reply")) CHECK(reading.facts.ordinary_mail);
