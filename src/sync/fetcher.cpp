@@ -10,6 +10,8 @@ namespace {
 // Items given up on in a row. Past the first, waiting for each is futile; at the second, the run ends.
 constexpr int kFailuresWithRetries = 4;
 constexpr int kMostFailures = 100;
+// So many refusals of new items, and not one download, point at the credentials or the settings.
+constexpr int kTellingRefusals = 3;
 
 }  // namespace
 
@@ -28,7 +30,9 @@ void Fetcher::run() {
 }
 
 void Fetcher::check_any_succeeded() const {
-  if (first_fault_ && !any_succeeded_) throw link_.pacer.give_up(*first_fault_);
+  if (!first_fault_ || any_succeeded_) return;
+  if (first_fault_->kind() != ErrorKind::unavailable) throw Error(*first_fault_);
+  throw link_.pacer.give_up(*first_fault_);
 }
 
 void Fetcher::fetch(Lot lot) {
@@ -67,9 +71,15 @@ void Fetcher::request(Lot& lot) {
   link_.provider.fetch(items, [&](std::size_t index, providers::Download download) {
     Slot* slot = std::exchange(lot.at(index), nullptr);
     if (slot == nullptr) return;
-    if (!std::holds_alternative<providers::Failed>(download.body)) {
+    const auto* const failed = std::get_if<providers::Failed>(&download.body);
+    if (failed == nullptr) {
       failures_in_a_row_ = 0;
       any_succeeded_ = true;
+    } else if (!any_succeeded_ && !slot->owed() && ++failures_in_a_row_ >= kTellingRefusals) {
+      std::call_once(first_failure_, [&] {
+        first_fault_.emplace(ErrorKind::bad_reply, "no new item could be fetched: " + failed->cause,
+                             "Check that the collector may read items as well as list them. They are owed.");
+      });
     }
     deliver(*slot, std::move(download));
     while (next < lot.size() && lot[next] == nullptr) ++next;

@@ -175,6 +175,18 @@ TEST_CASE("when no download works the provider is unavailable, and nothing is lo
   CHECK(rig.status()["owed"] == 0);
 }
 
+TEST_CASE("credentials that may list but not download fail the run; one forbidden item does not") {
+  Rig rig({.payload = "url"});
+  const int items = GENERATE(1, 5);
+  const int status = items == 1 ? 0 : 1;
+  rig.add(1, items);
+  rig.api.server.reply_next({403, "forbidden"}, "/files/", kAlways);
+  CHECK(rig.json({"sync"}, status)["owed"] == items);
+  CHECK(rig.run({"status", "--check"}).status == status);
+  rig.api.server.intercept({});
+  CHECK(rig.json({"sync"})["new"] == items);
+}
+
 TEST_CASE("downloads run side by side, up to `concurrency`") {
   Rig rig({.payload = "url"}, "concurrency = 3");
   rig.add(1, 12);
