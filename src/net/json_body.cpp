@@ -79,7 +79,7 @@ struct JsonBody::Document {
 
 JsonBody::JsonBody(const std::string& text) : document_(std::make_unique<Document>()) {
   if (has_too_many_values(text)) {
-    fault_ = "It has too many values.";
+    fault_ = "It has too many values";
     return;
   }
   const std::size_t mark = text.starts_with("\xEF\xBB\xBF") ? 3 : 0;
@@ -91,6 +91,7 @@ JsonBody::JsonBody(const std::string& text) : document_(std::make_unique<Documen
     root_ = JsonValue::Access::wrap(root);
   } else {
     fault_ = simdjson::error_message(error);
+    fault_.erase(fault_.find_last_not_of('.') + 1);  // whoever shows a cause ends its sentence
   }
 }
 
