@@ -42,6 +42,11 @@ target_link_libraries(dmarc PRIVATE PkgConfig::dmarc_libraries simdjson::simdjso
 set_source_files_properties(src/core/version.cpp PROPERTIES COMPILE_DEFINITIONS
                             DMARC_VERSION="${PROJECT_VERSION}")
 
+# An import spends its time in these, where -O3 pays for its longer build.
+set(hot_sources ${library_sources})
+list(FILTER hot_sources INCLUDE REGEX "/src/(report/xml/|core/text|ledger/store/contents_encode)")
+set_source_files_properties(${hot_sources} PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O3;-fno-plt>")
+
 # For the project's own programs, which may also use the headers under src/.
 add_library(dmarc_internal INTERFACE)
 target_include_directories(dmarc_internal INTERFACE src)

@@ -13,3 +13,8 @@ foreach(main IN LISTS mains)
   add_executable(dmarc-${name} ${sources})
   target_link_libraries(dmarc-${name} PRIVATE dmarc_samples)
 endforeach()
+
+# The floor gets the program's allocator too.
+if(NOT DMARC_SANITIZE)
+  target_link_libraries(dmarc-bench PRIVATE PkgConfig::dmarc_allocator)
+endif()

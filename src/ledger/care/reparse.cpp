@@ -73,6 +73,7 @@ class Reparser {
 
   void read_again(std::vector<Reread>& stretch) {
     std::vector<DeliveryId> ids;
+    ids.reserve(stretch.size());
     for (const Reread& delivery : stretch) ids.push_back(delivery.id);
     stretch.clear();
     ledger::reread_some(ledger_, ids, [&](std::vector<Reread>& some) {

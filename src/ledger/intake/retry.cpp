@@ -14,9 +14,9 @@ constexpr std::size_t kBatchDeliveries = 500;
 constexpr std::int64_t kBatchBytes = 32 * kMiB;
 
 // The provider's tenant of today, where it is still configured: a wrong one may be what has been mended.
-std::string fixed_tenant(const Config& config, const std::string& provider, std::string at_the_time) {
+std::string fixed_tenant(const Config& config, const std::string& provider, const std::string& at_the_time) {
   const auto configured = config.providers.find(provider);
-  return configured == config.providers.end() ? std::move(at_the_time) : configured->second.tenant;
+  return configured == config.providers.end() ? at_the_time : configured->second.tenant;
 }
 
 std::optional<Arrival> read_again(Ledger& ledger, DeliveryId id) {
@@ -27,7 +27,7 @@ std::optional<Arrival> read_again(Ledger& ledger, DeliveryId id) {
   Arrival arrival{.id = id};
   Sha256 sha256;
   rows.read(arrival.provider, arrival.fixed_tenant, arrival.arrived_at, arrival.fetched_at, sha256);
-  arrival.fixed_tenant = fixed_tenant(ledger.config(), arrival.provider, std::move(arrival.fixed_tenant));
+  arrival.fixed_tenant = fixed_tenant(ledger.config(), arrival.provider, arrival.fixed_tenant);
   arrival.delivery = ledger::prepare_delivery(std::move(*bytes), sha256, ledger.config().limits);
   return arrival;
 }
@@ -113,7 +113,7 @@ Tally file_newly_covered(Ledger& ledger) {
     std::string provider;
     std::string fixed;
     rows.read(part, delivery, domain, provider, fixed);
-    if (routing.tenant_for(domain, fixed_tenant(ledger.config(), provider, std::move(fixed)))) {
+    if (routing.tenant_for(domain, fixed_tenant(ledger.config(), provider, fixed))) {
       wanted[delivery].insert(part);
     }
   }

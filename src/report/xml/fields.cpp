@@ -310,6 +310,11 @@ void ReportBuilder::read_results(Node results, Evaluation& evaluation) {
 }
 
 std::uint32_t ReportBuilder::intern(Evaluation&& evaluation) {
+  // Most records repeat one of a report's first few, and comparing is far cheaper than hashing.
+  const auto& known = aggregate_.report.evaluations;
+  for (std::uint32_t index = 0; index < std::min(known.size(), kUsualRecords); ++index) {
+    if (known[index].spf_results == evaluation.spf_results && known[index] == evaluation) return index;
+  }
   const Sha256 digest = evaluation_digest(evaluation);
   const auto [entry, is_new] =
       evaluation_by_digest_.try_emplace(digest, static_cast<std::uint32_t>(digests_.size()));
