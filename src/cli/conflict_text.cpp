@@ -8,6 +8,7 @@
 
 #include "cli/decisions.hpp"
 #include "cli/output.hpp"
+#include "core/phrases.hpp"
 #include "core/text.hpp"
 
 namespace dmarc::cli {
@@ -33,8 +34,7 @@ void print_version(std::string_view role, const ReviewedVersion& reviewed, const
   facts.add({"Arrived",
              fmt::format("{} at {}{}", format_time(version.arrived_at), version.provider,
                          lead > Duration{0} ? fmt::format(", later by {}", format_duration(lead)) : "")});
-  if (delivery)
-    facts.add({"Item", delivery->path.empty() ? delivery->item : delivery->item + " > " + delivery->path});
+  if (delivery) facts.add({"Item", part_name(delivery->item, delivery->path)});
   if (delivery && delivery->mail) {
     const MailFacts& mail = *delivery->mail;
     facts.add({"Mailed by", mail.sender});

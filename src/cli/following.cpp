@@ -8,6 +8,7 @@
 
 #include "core/clock.hpp"
 #include "core/log.hpp"
+#include "core/phrases.hpp"
 #include "dmarc/names.hpp"
 #include "dmarc/notify.hpp"
 
@@ -61,8 +62,7 @@ Signals::~Signals() {
 }
 
 void log_problem(const Problem& problem) {
-  const std::string place = fmt::format("{}: {}{}{}", problem.provider, problem.item,
-                                        problem.path.empty() ? "" : " > ", problem.path);
+  const std::string place = problem.provider + ": " + part_name(problem.item, problem.path);
   if (problem.reason) {
     log::warning(fmt::format("{}: quarantined as {}: {}. {}", place, name_of(*problem.reason), problem.detail,
                              remedy_for(*problem.reason)));

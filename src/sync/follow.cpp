@@ -8,6 +8,7 @@
 
 #include "core/clock.hpp"
 #include "core/log.hpp"
+#include "core/phrases.hpp"
 #include "dmarc/status.hpp"
 #include "ledger/status/silences.hpp"
 #include "ledger/sync/health.hpp"
@@ -32,7 +33,7 @@ bool logging_errors(std::string_view what, const std::function<void()>& work) {
     return true;
   } catch (const Error& error) {
     if (error.kind() == ErrorKind::stopped) return false;
-    log::error(fmt::format("{}: {}. {}", what, error.what(), error.remedy()));
+    log::error(fmt::format("{}: {}", what, with_remedy(error.what(), error.remedy())));
   } catch (const std::exception& error) {
     log::error(fmt::format("{}: {}", what, error.what()));
   }
@@ -43,7 +44,8 @@ void log_outcome(const Run& run) {
   if (run.outcome == RunOutcome::ok || run.outcome == RunOutcome::stopped) {
     log::info(fmt::format("{}: {}: {}", run.provider, name_of(run.outcome), describe(run.counts)));
   } else {
-    log::error(fmt::format("{}: {}: {}. {}", run.provider, name_of(run.outcome), run.error, run.remedy));
+    log::error(
+        fmt::format("{}: {}: {}", run.provider, name_of(run.outcome), with_remedy(run.error, run.remedy)));
   }
 }
 

@@ -5,6 +5,7 @@
 #include "cli/progress_bar.hpp"
 #include "core/json.hpp"
 #include "core/log.hpp"
+#include "core/phrases.hpp"
 #include "core/text.hpp"
 #include "dmarc/notify.hpp"
 #include "form/runs.hpp"
@@ -26,7 +27,7 @@ Exit report_failures(const std::vector<Run>& runs) {
   Exit status = Exit::done;
   for (const Run& run : runs) {
     if (run.outcome == RunOutcome::ok) continue;
-    log::error(fmt::format("{}: {}. {}", run.provider, run.error, run.remedy));
+    log::error(fmt::format("{}: {}", run.provider, with_remedy(run.error, run.remedy)));
     if (status != Exit::failed) status = run.outcome == RunOutcome::failed ? Exit::failed : Exit::try_later;
   }
   return status;

@@ -5,6 +5,7 @@
 #include "cli/filters.hpp"
 #include "cli/output.hpp"
 #include "core/json.hpp"
+#include "core/phrases.hpp"
 #include "core/text.hpp"
 #include "form/reports.hpp"
 
@@ -41,7 +42,7 @@ Exit list(Invocation& invocation) {
   for (const Quarantined& part : parts) {
     table.add({std::to_string(part.id.value), part.provider, format_day(day_of(part.arrived_at)),
                fmt::format("{}{}", name_of(part.reason), part.dismissed ? " (dismissed)" : ""),
-               fmt::format("{}{}{}: {}", part.item, part.path.empty() ? "" : " > ", part.path, part.detail)});
+               part_name(part.item, part.path) + ": " + part.detail});
   }
   table.print("Nothing is in quarantine.");
   if (parts.size() < 2) return Exit::done;

@@ -5,6 +5,7 @@
 #include "cli/filters.hpp"
 #include "cli/output.hpp"
 #include "core/json.hpp"
+#include "core/phrases.hpp"
 #include "core/text.hpp"
 #include "dmarc/review.hpp"
 
@@ -98,7 +99,7 @@ Exit show(Invocation& invocation) {
   for (const DeliveryInfo& delivery : details.deliveries) {
     deliveries.add({std::to_string(delivery.id.value), delivery.provider, format_time(delivery.arrived_at),
                     format_time(delivery.fetched_at), delivery.mail ? delivery.mail->sender : "",
-                    delivery.path.empty() ? delivery.item : delivery.item + " > " + delivery.path});
+                    part_name(delivery.item, delivery.path)});
   }
   deliveries.print_section("Deliveries");
   return Exit::done;

@@ -5,6 +5,7 @@
 #include "cli/filters.hpp"
 #include "cli/output.hpp"
 #include "core/json.hpp"
+#include "core/phrases.hpp"
 #include "core/text.hpp"
 
 namespace dmarc::cli {
@@ -49,7 +50,7 @@ Exit show(Invocation& invocation) {
   facts.add({"Source", run.source});
   facts.add({"Time", fmt::format("{} to {}", format_time(run.started_at), time_or_dash(run.finished_at))});
   facts.add({"Outcome", std::string(name_of(run.outcome))});
-  if (!run.error.empty()) facts.add({"Error", fmt::format("{}. {}", run.error, run.remedy)});
+  if (!run.error.empty()) facts.add({"Error", with_remedy(run.error, run.remedy)});
   facts.add({"Checkpoint",
              fmt::format("{} to {}", token_cell(run.checkpoint_before), token_cell(run.checkpoint_after))});
   facts.add({"Items", fmt::format("{} read; {}", group_digits(run.counts.read), describe(run.counts))});

@@ -5,6 +5,7 @@
 #include "cli/invocation.hpp"
 #include "cli/output.hpp"
 #include "core/json.hpp"
+#include "core/phrases.hpp"
 #include "core/text.hpp"
 
 namespace dmarc::cli {
@@ -39,7 +40,7 @@ std::vector<std::string> notes_on(const ProviderStatus& provider) {
   std::vector<std::string> notes;
   const auto& run = provider.last_run;
   if (provider.failing && !run->error.empty()) {
-    notes.push_back(fmt::format("Run {}: {}. {}", run->id.value, run->error, run->remedy));
+    notes.push_back(fmt::format("Run {}: {}", run->id.value, with_remedy(run->error, run->remedy)));
   }
   if (run && run->outcome == RunOutcome::interrupted) {
     notes.push_back(

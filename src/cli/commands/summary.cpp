@@ -8,13 +8,12 @@
 #include "core/json.hpp"
 #include "core/log.hpp"
 #include "core/text.hpp"
+#include "dmarc/senders.hpp"
 #include "form/summaries.hpp"
 #include "render/numbers.hpp"
 
 namespace dmarc::cli {
 namespace {
-
-constexpr int kDefaultDays = 30;
 
 std::vector<SummaryKey> selected_keys(Invocation& invocation, const Period& period) {
   Ledger& ledger = invocation.ledger();
@@ -91,7 +90,7 @@ Exit show(Invocation& invocation) {
   const auto revision = invocation.number("--revision");
   const auto keys =
       revision ? issued_keys(invocation)
-               : selected_keys(invocation, invocation.period().value_or(Period::last_days(kDefaultDays)));
+               : selected_keys(invocation, invocation.period().value_or(Period::last_days(kRecentDays)));
   Results results(invocation, several);
   for (const SummaryKey& key : keys) {
     const Summary summary = show_summary(invocation.ledger(), key, revision);

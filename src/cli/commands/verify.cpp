@@ -3,6 +3,7 @@
 #include "cli/following.hpp"
 #include "cli/output.hpp"
 #include "core/json.hpp"
+#include "core/phrases.hpp"
 #include "core/text.hpp"
 #include "dmarc/summaries.hpp"
 #include "form/care.hpp"
@@ -37,7 +38,7 @@ Exit run_verify(Invocation& invocation) {
     return status;
   }
   for (const Damage& damage : result.damage) {
-    print_line(fmt::format("{}: {}. {}", damage.thing, damage.problem, damage.remedy));
+    print_line(fmt::format("{}: {}", damage.thing, with_remedy(damage.problem, damage.remedy)));
   }
   print_unread(result.unread);
   if (result.outdated > 0) {

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "core/text.hpp"
+#include "dmarc/senders.hpp"
 #include "ledger/store/where.hpp"
 #include "ledger/store/write.hpp"
 
@@ -68,7 +69,7 @@ std::vector<Volume> lifetime_volumes(Ledger& ledger, const std::string& tenant) 
 }
 
 Period recent_period(Ledger& ledger, const std::string& tenant) {
-  const Period recent = Period::last_days(30);
+  const Period recent = Period::last_days(kRecentDays);
   sql::Database& database = ledger.database();
   const auto last = tenant.empty()
                         ? database.value<Day>("SELECT MAX(day) FROM day_totals WHERE day <= ?", recent.last)

@@ -63,16 +63,16 @@ std::optional<std::vector<VersionId>> indexed_ids(sql::Database& database, const
     // `streams` knows the tenants of all but the versions that do not count.
     const std::string domain = canonical_domain(filter.domain);
     return database.column<VersionId>(
-        "SELECT id FROM versions WHERE tenant IN (SELECT tenant FROM streams WHERE domain = ?) AND day "
-        "BETWEEN ? "
-        "AND ? UNION ALL SELECT id FROM versions WHERE state <> 'counted' AND domain = ?",
+        "SELECT id FROM versions WHERE tenant IN (SELECT tenant FROM streams WHERE domain = ?) "
+        "AND day BETWEEN ? AND ? "
+        "UNION ALL SELECT id FROM versions WHERE state <> 'counted' AND domain = ?",
         domain, first, last, domain);
   }
   if (last - first < std::chrono::days{kLongestListedPeriod}) {
     return database.column<VersionId>(
         "SELECT id FROM versions WHERE tenant IN (SELECT tenant FROM day_totals WHERE day BETWEEN ? AND ?) "
-        "AND day "
-        "BETWEEN ? AND ? UNION ALL SELECT id FROM versions WHERE state <> 'counted' AND day BETWEEN ? AND ?",
+        "AND day BETWEEN ? AND ? "
+        "UNION ALL SELECT id FROM versions WHERE state <> 'counted' AND day BETWEEN ? AND ?",
         first, last, first, last, first, last);
   }
   return std::nullopt;

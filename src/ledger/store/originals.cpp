@@ -70,8 +70,8 @@ void remove_originals(sql::Database& database, const sql::Integers& deliveries) 
 
 std::optional<std::string> load_original(sql::Database& database, DeliveryId id) {
   sql::Rows rows = database.query(
-      "SELECT d.sha256, o.zstd, o.bytes FROM deliveries d JOIN originals o ON o.delivery_id = d.id WHERE "
-      "d.id = ?",
+      "SELECT d.sha256, o.zstd, o.bytes FROM deliveries d JOIN originals o ON o.delivery_id = d.id "
+      "WHERE d.id = ?",
       id);
   if (!rows.next()) return std::nullopt;
   Sha256 expected;

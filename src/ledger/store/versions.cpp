@@ -26,8 +26,7 @@ constexpr sql::BulkInsert kVersions{
     "versions",
     "id, provider, tenant, routed, org_name, email, reporter, report_id, key_hash, domain, period_begin, "
     "period_end, day, arrived_at, fetched_at, sha256, content, state, records, messages, passed, "
-    "delivery_id, "
-    "parser_version"};
+    "delivery_id, parser_version"};
 constexpr sql::BulkInsert kConflicts{"conflicts", "id, version_id, against_id, class, opened_at, decision"};
 constexpr sql::BulkInsert kDecisions{"decisions", "id, version_id, action, by_rule, author, reason, at"};
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/text.hpp"
+#include "dmarc/senders.hpp"
 #include "render/summary.hpp"
 #include "web/api/api.hpp"
 #include "web/api/lists.hpp"
@@ -29,7 +30,7 @@ Summary chosen_summary(Call& call) {
 }  // namespace
 
 SummaryKey summary_key(Call& call) {
-  return {call.tenant(), call.period().value_or(Period::last_days(30)),
+  return {call.tenant(), call.period().value_or(Period::last_days(kRecentDays)),
           canonical_domain(call.text("domain"))};
 }
 
