@@ -34,14 +34,14 @@ install_test_programs() {
   fi
 }
 
-# configure FOLDER [CMAKE_OPTION...]
+# configure FOLDER [CMAKE_OPTION...]: in CI, warnings are errors.
 configure() {
   install_packages "${build_packages[@]}"
   # With paths relative to the checkout, a second clone builds from the first one's cache.
   if command -v ccache >/dev/null; then
     export CMAKE_CXX_COMPILER_LAUNCHER=ccache CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1
   fi
-  cmake -S "$root" -B "$1" --log-level=WARNING "${@:2}" >/dev/null
+  cmake -S "$root" -B "$1" --log-level=WARNING -DDMARC_WERROR="${CI:-OFF}" "${@:2}" >/dev/null
 }
 
 # build FOLDER [TARGET...]
