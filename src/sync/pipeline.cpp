@@ -1,5 +1,7 @@
 #include "sync/pipeline.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <thread>
 
@@ -11,8 +13,12 @@ namespace dmarc::sync {
 namespace {
 
 constexpr unsigned kMostParsers = 8;  // more than one writer can keep up with
+constexpr int kParserNiceness = 3;
 
 void parse_downloads(Conveyor& conveyor, const Pass& pass, const Limits& limits) {
+  // On Linux this lowers only this thread. The one writer then never falls behind for want of a core, and
+  // does not have to finish the run alone.
+  [[maybe_unused]] const int niceness = nice(kParserNiceness);
   while (Slot* slot = conveyor.next_download()) {
     try {
       if (slot->included) examine_download(*slot, pass, limits);
