@@ -112,7 +112,7 @@ Paging Call::paging() const {
 }
 
 std::string Call::tenant() {
-  const std::string asked = text("tenant");
+  std::string asked = text("tenant");
   if (asked.empty()) return bound() ? caller->tenant : "";
   if (!may_see(asked)) throw nothing_here();
   if (bound() || ledger().config().tenants.contains(asked)) return asked;

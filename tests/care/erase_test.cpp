@@ -235,8 +235,8 @@ TEST_CASE("a tenant's export holds its originals, decisions and revisions, and n
     for (const std::string_view line : split(trim(lines), '\n')) {
       const Json entry = Json::parse(line);
       if (entry["file"].is_null()) continue;
-      CHECK(Sha256::of(read_file(store.path("acme/" + entry["file"].get<std::string>()))).hex() ==
-            entry["sha256"]);
+      CHECK(entry["sha256"] ==
+            Sha256::of(read_file(store.path("acme/" + entry["file"].get<std::string>()))).hex());
     }
   }
 

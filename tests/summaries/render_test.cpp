@@ -34,7 +34,7 @@ TEST_CASE("a revision renders the same whatever changes later") {
   desk.import(report_of(10));
   const Json issued =
       desk.summary("issue", {"--tenant", "acme", "--format", "json", "--out", desk.path("out")});
-  CHECK(Sha256::of(read_file(issued["file"])).hex() == issued["sha256"]);
+  CHECK(issued["sha256"] == Sha256::of(read_file(issued["file"])).hex());
   const auto all_forms = [&] {
     return Texts{rendered(desk, "html", "1"), rendered(desk, "csv", "1"), rendered(desk, "text", "1")};
   };

@@ -12,8 +12,10 @@ namespace dmarc::test {
 namespace {
 
 const Json& resolved(const Json& description, const Json& node) {
-  if (!node.contains("$ref")) return node;
-  return description.at(Json::json_pointer(node["$ref"].get<std::string>().substr(1)));
+  const auto reference = node.find("$ref");
+  return reference == node.end()
+             ? node
+             : description.at(Json::json_pointer(reference->get<std::string>().substr(1)));
 }
 
 // As much of JSON Schema as the description uses.

@@ -21,7 +21,8 @@ class Wire {
   explicit Wire(const Site& site) : socket_(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
     const sockaddr_in address{
         AF_INET, htons(static_cast<std::uint16_t>(site.port())), {htonl(INADDR_LOOPBACK)}};
-    if (connect(socket_.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0) {
+    if (socket_.get() < 0 ||
+        connect(socket_.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0) {
       throw file_error("connect to", site.origin());
     }
   }

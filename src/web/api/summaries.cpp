@@ -72,7 +72,7 @@ Json issue(Call& call) {
   if (!call.has("period"))
     throw Error(ErrorKind::usage, "issuing needs a period", "Give one, such as 2026-11.");
   const auto unsettled = call.flag("partial") ? IfUnsettled::issue_partial : IfUnsettled::refuse;
-  const Issue outcome = issue_summaries(call.ledger(), {key}, unsettled).front();
+  Issue outcome = issue_summaries(call.ledger(), {key}, unsettled).front();
   if (outcome.summary) return outcome;
   // The obstacle may name a provider.
   throw Error(

@@ -31,13 +31,12 @@ Listener::Listener(const ServerOptions& options) {
 
   socket_ = Descriptor(socket(place->ai_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
   const int yes = 1;
-  require(socket_ && setsockopt(socket_.get(), SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes) == 0);
-  require(bind(socket_.get(), place->ai_addr, place->ai_addrlen) == 0 &&
-          listen(socket_.get(), SOMAXCONN) == 0);
-
+  const int number = socket_.get();
   sockaddr_in6 bound{};  // an IPv4 address has its port in the same place
   socklen_t size = sizeof bound;
-  require(getsockname(socket_.get(), reinterpret_cast<sockaddr*>(&bound), &size) == 0);
+  require(number >= 0 && setsockopt(number, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes) == 0 &&
+          bind(number, place->ai_addr, place->ai_addrlen) == 0 && listen(number, SOMAXCONN) == 0 &&
+          getsockname(number, reinterpret_cast<sockaddr*>(&bound), &size) == 0);
   url_ = fmt::format("{}://{}:{}/", options.tls() ? "https" : "http", host, ntohs(bound.sin6_port));
 }
 

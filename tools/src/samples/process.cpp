@@ -122,7 +122,8 @@ int free_port() {
   sockaddr_in address = loopback(0);
   socklen_t size = sizeof address;
   auto* generic = reinterpret_cast<sockaddr*>(&address);
-  if (bind(probe.get(), generic, size) != 0 || getsockname(probe.get(), generic, &size) != 0) {
+  if (probe.get() < 0 || bind(probe.get(), generic, size) != 0 ||
+      getsockname(probe.get(), generic, &size) != 0) {
     throw file_error("bind", "a loopback port");
   }
   return ntohs(address.sin_port);
@@ -131,7 +132,8 @@ int free_port() {
 bool accepts_connections(int port) {
   const Descriptor probe(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
   const sockaddr_in address = loopback(port);
-  return connect(probe.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0;
+  return probe.get() >= 0 &&
+         connect(probe.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0;
 }
 
 }  // namespace dmarc::samples
