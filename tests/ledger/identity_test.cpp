@@ -178,6 +178,7 @@ TEST_CASE("the list of reports is filtered and paged") {
   CHECK(ids({"--period", "2025-12"}) == "3");
   CHECK(ids({"--domain", "GLOBEX.example"}) == "3");
   CHECK(ids({"--reporter", "other"}) == "2");
+  CHECK(ids({"--report-id", "report-1"}) == "23");
   CHECK(ids({"--search", "%"}) == "1");
   CHECK(ids({"--source", "198.51.100.7"}) == "1");
   CHECK(ids({"--source", "198.51.100.8"}).empty());

@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <sys/wait.h>
 
 #include <catch2/catch.hpp>
 #include <csignal>
@@ -140,6 +141,9 @@ TEST_CASE("a paused worker's provider is taken over at its page, and the worker 
   const auto paused = folder.start({"sync", "--db", folder.database() + "%20-cdmarc.silence_seconds%3D2"});
   samples::wait_until("two pages", [&] { return pages == 3 && versions_in(folder) == 2UL * kPageSize; });
   paused->signal(SIGSTOP);
+  // Until one of its threads has taken the signal, the others go on.
+  siginfo_t stopped{};
+  REQUIRE(waitid(P_PID, static_cast<id_t>(paused->pid()), &stopped, WSTOPPED) == 0);
   released = true;
 
   samples::wait_until("the takeover", [&] { return folder.run({"sync"}).status == 0; });
@@ -155,7 +159,7 @@ TEST_CASE("a paused worker's provider is taken over at its page, and the worker 
 TEST_CASE("four workers, killed at random with the server restarted under them, end as a clean run does") {
   Vendors vendors(6, 90);
   const Json clean = clean_outcome(vendors);
-  for (ReportApi& api : vendors.apis) api.server.set_latency(400ms);
+  for (ReportApi& api : vendors.apis) api.server.set_latency(800ms);
   const Workspace folder(vendors.toml, Engine::postgresql);
   std::array<std::unique_ptr<samples::Process>, 4> workers;
   for (auto& worker : workers) worker = folder.start({"sync", "--follow"});

@@ -52,8 +52,24 @@ std::optional<Network> source_network(const ReportFilter& filter) {
   return network;
 }
 
+// The index is on reporter and ID together, and there are few reporters, so each is tried.
+std::vector<VersionId> with_report_id(sql::Database& database, const std::string& report_id) {
+  sql::Integers keys;
+  for (auto rows = database.query("SELECT org_name, email FROM versions "
+                                  "WHERE id IN (SELECT MAX(last_version) FROM streams GROUP BY reporter)");
+       rows.next();) {
+    const auto org_name = rows.get<std::string_view>();
+    keys.push_back(ReportKey::of(org_name, rows.get<std::string_view>(), report_id).hash);
+  }
+  return database.column<VersionId>(
+      "SELECT id FROM versions WHERE key_hash IN (?*) "
+      "UNION ALL SELECT id FROM versions WHERE state <> 'counted' AND report_id = ?",
+      keys, report_id);
+}
+
 // From indexes alone. Sorting these is far cheaper than sorting whole rows for each stretch.
 std::optional<std::vector<VersionId>> indexed_ids(sql::Database& database, const ReportFilter& filter) {
+  if (!filter.report_id.empty()) return with_report_id(database, valid_text(trim(filter.report_id)));
   const auto [first, last] = filter.period.value_or(Period{Day{}, Day::max()});
   if (!filter.tenant.empty()) {
     return database.column<VersionId>("SELECT id FROM versions WHERE tenant = ? AND day BETWEEN ? AND ?",

@@ -36,8 +36,9 @@ std::vector<Call> all_calls(const Store& store) {
   }
   for (const char* target :
        {"/reports?tenant={tenant}&period={month}", "/reports?source=11.0.0.7", "/reports?source=21.0.0.0/16",
-        "/reports?domain={tenant}.example", "/reports?state=pending", "/reports?search=no-such-report",
-        "/domains?sort=failed&descending=1", "/api/v1/events?tenant={tenant}"}) {
+        "/reports?domain={tenant}.example", "/reports?state=pending", "/api/v1/reports?report_id=none",
+        "/reports?reporter=nobody", "/reports?search=no-such-report", "/domains?sort=failed&descending=1",
+        "/domains?sort=readiness", "/api/v1/events?tenant={tenant}"}) {
     calls.push_back({target});
   }
   calls.push_back(
@@ -115,7 +116,7 @@ void bench_routes(Bench& bench, const FullStores& stores) {
 void bench_routes_during_sync(Bench& bench, const FullStore& store) {
   Served served(store);
   const auto calls = all_calls(store);
-  // Reports of earlier years, so that the month that the calls read stays as it is.
+  // A backlog that never ends, from ten years ago, so that the month that the calls read stays as it is.
   Workload backlog = store.workload;
   backlog.seed = 99;
   backlog.reports = 100'000'000;
