@@ -65,7 +65,7 @@ struct ReportFilter {
   std::string provider;
   std::string reporter;  // a whole org_name, email or email domain, in any letter case
   std::string report_id;
-  std::string search;       // a part of the org_name, email, domain or report ID
+  std::string search;       // a part of the org_name, email or domain, or the whole report ID
   std::string source;       // an address or a network that some record's source lies in
   std::string mail_sender;  // an address or a domain
   std::string mail_dmarc;   // pass, fail and so on; "none" also matches a report that came without a verdict

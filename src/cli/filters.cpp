@@ -27,7 +27,7 @@ std::vector<Option> report_filter_options() {
               .choices = choices_of<State>()},
              {"--provider", "P", "Only from this provider"},
              {"--report-id", "ID", "Only with this report ID"},
-             {"--search", "TEXT", "Only with this in the reporter, domain or report ID"},
+             {"--search", "TEXT", "Only with this in the reporter or domain, or as the report ID"},
              {"--source", "ADDRESS", "Only with a record from this address or network"},
              {"--mail-sender", "ADDRESS", "Only those mailed from this address or domain"},
              {"--mail-dmarc", "RESULT", "Only those whose mail had this DMARC result: pass, fail, none"},

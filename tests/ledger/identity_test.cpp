@@ -179,7 +179,11 @@ TEST_CASE("the list of reports is filtered and paged") {
   CHECK(ids({"--domain", "GLOBEX.example"}) == "3");
   CHECK(ids({"--reporter", "other"}) == "2");
   CHECK(ids({"--report-id", "report-1"}) == "23");
-  CHECK(ids({"--search", "%"}) == "1");
+  CHECK(ids({"--search", " 100% "}) == "1");
+  CHECK(ids({"--search", "%"}).empty());
+  CHECK(ids({"--search", "THE"}) == "2");
+  CHECK(ids({"--search", "LOBEX."}) == "3");
+  CHECK(ids({"--search", "report-1", "--reporter", "other"}) == "2");
   CHECK(ids({"--source", "198.51.100.7"}) == "1");
   CHECK(ids({"--source", "198.51.100.8"}).empty());
   CHECK(ids({"--source", "192.0.0.0/4"}) == "13");
@@ -190,4 +194,13 @@ TEST_CASE("the list of reports is filtered and paged") {
   CHECK(ids({"--newest-first", "--after", "3", "--limit", "1"}) == "2");
   CHECK(ids({"--tenant", "acme", "--after", "1"}) == "2");
   CHECK(workspace.run({"reports", "list", "--tenant", "acmee"}).status == 2);
+
+  // The roll-ups forget a reporter and a domain of which nothing counts.
+  workspace.json({"reports", "exclude", "2", "3", "--reason", "forged"});
+  CHECK(ids({"--reporter", "other"}) == "2");
+  CHECK(ids({"--search", "globex"}) == "3");
+  CHECK(ids({"--search", "report-1"}) == "23");
+  CHECK(ids({"--report-id", "report-1"}) == "23");
+  CHECK(ids({"--domain", "globex.example"}) == "3");
+  CHECK(ids({"--period", "2025-12"}) == "3");
 }

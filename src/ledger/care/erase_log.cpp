@@ -7,13 +7,9 @@
 namespace dmarc::ledger {
 namespace {
 
-std::string containing(std::string_view text) {
-  return '%' + like_literal(text) + '%';
-}
-
 void forget_events_naming(sql::Database& database, const std::string& name) {
   database.execute("DELETE FROM events WHERE tenant IS NULL AND detail LIKE ? ESCAPE '!'",
-                   containing('"' + name + '"'));
+                   like_containing('"' + name + '"'));
 }
 
 // The source stays under hashes, so that its items are known if the provider is ever read again.
@@ -97,9 +93,9 @@ void LogErasure::apply(Write& write) const {
                    '"' + tenant_ + '"', EventKind::tenant_refiled);
   for (const std::string& domain : domains_) {
     database.execute("UPDATE runs SET error = '(erased)', remedy = NULL WHERE error LIKE ? ESCAPE '!'",
-                     containing(domain));
+                     like_containing(domain));
     database.execute("DELETE FROM events WHERE tenant IS NULL AND detail LIKE ? ESCAPE '!'",
-                     containing(domain));
+                     like_containing(domain));
   }
 }
 

@@ -8,6 +8,7 @@
 #include "core/address.hpp"
 #include "core/text.hpp"
 #include "dmarc/error.hpp"
+#include "ledger/reports/candidates.hpp"
 #include "ledger/store/contents.hpp"
 #include "ledger/store/source_index.hpp"
 #include "ledger/store/versions.hpp"
@@ -16,7 +17,7 @@ namespace dmarc::ledger {
 namespace {
 
 constexpr std::int64_t kStretch = 1000;
-constexpr int kLongestListedPeriod = 31;  // days; of a longer one, a scan soon finds a page
+constexpr std::string_view kFrom = "FROM versions v LEFT JOIN deliveries d ON d.id = v.delivery_id";
 
 // Where the ids are given, the tenant is an expression, which keeps the engine off the tenant's index.
 Where conditions(const ReportFilter& filter, bool by_id) {
@@ -29,10 +30,10 @@ Where conditions(const ReportFilter& filter, bool by_id) {
   if (!by_id && filter.state.value_or(State::counted) != State::counted) where.add("v.state <> 'counted'");
   match_reporter(where, filter.reporter);
   if (!filter.search.empty()) {
-    const std::string pattern = "%" + like_literal(ascii_lower(trim(filter.search))) + "%";
+    const std::string pattern = like_containing(ascii_lower(trim(filter.search)));
     where.add(
-        "lower(v.org_name || ' ' || v.email || ' ' || v.domain || ' ' || v.report_id) LIKE ? ESCAPE '!'",
-        pattern);
+        "lower(v.org_name || ' ' || v.email) LIKE ? ESCAPE '!' OR v.domain LIKE ? ESCAPE '!' OR v.report_id = ?",
+        pattern, pattern, trim(filter.search));
   }
   if (!filter.mail_sender.empty()) {
     const std::string sender = ascii_lower(trim(filter.mail_sender));
@@ -52,46 +53,17 @@ std::optional<Network> source_network(const ReportFilter& filter) {
   return network;
 }
 
-// The index is on reporter and ID together, and there are few reporters, so each is tried.
-std::vector<VersionId> with_report_id(sql::Database& database, const std::string& report_id) {
-  sql::Integers keys;
-  for (auto rows = database.query("SELECT org_name, email FROM versions "
-                                  "WHERE id IN (SELECT MAX(last_version) FROM streams GROUP BY reporter)");
-       rows.next();) {
-    const auto org_name = rows.get<std::string_view>();
-    keys.push_back(ReportKey::of(org_name, rows.get<std::string_view>(), report_id).hash);
-  }
-  return database.column<VersionId>(
-      "SELECT id FROM versions WHERE key_hash IN (?*) "
-      "UNION ALL SELECT id FROM versions WHERE state <> 'counted' AND report_id = ?",
-      keys, report_id);
-}
-
-// From indexes alone. Sorting these is far cheaper than sorting whole rows for each stretch.
+// Sorting these is far cheaper than sorting whole rows for each stretch.
 std::optional<std::vector<VersionId>> indexed_ids(sql::Database& database, const ReportFilter& filter) {
-  if (!filter.report_id.empty()) return with_report_id(database, valid_text(trim(filter.report_id)));
-  const auto [first, last] = filter.period.value_or(Period{Day{}, Day::max()});
-  if (!filter.tenant.empty()) {
-    return database.column<VersionId>("SELECT id FROM versions WHERE tenant = ? AND day BETWEEN ? AND ?",
-                                      filter.tenant, first, last);
+  if (!filter.tenant.empty() && filter.report_id.empty()) return versions_of_tenant(database, filter);
+  auto ids = counted_candidates(database, filter);
+  if (!ids) return std::nullopt;
+  Where uncounted = conditions(filter, true);
+  for (auto rows = uncounted.add("v.state <> 'counted'").query(database, fmt::format("SELECT v.id {}", kFrom));
+       rows.next();) {
+    ids->push_back(rows.get<VersionId>());
   }
-  if (!filter.domain.empty()) {
-    // `streams` knows the tenants of all but the versions that do not count.
-    const std::string domain = canonical_domain(filter.domain);
-    return database.column<VersionId>(
-        "SELECT id FROM versions WHERE tenant IN (SELECT tenant FROM streams WHERE domain = ?) "
-        "AND day BETWEEN ? AND ? "
-        "UNION ALL SELECT id FROM versions WHERE state <> 'counted' AND domain = ?",
-        domain, first, last, domain);
-  }
-  if (last - first < std::chrono::days{kLongestListedPeriod}) {
-    return database.column<VersionId>(
-        "SELECT id FROM versions WHERE tenant IN (SELECT tenant FROM day_totals WHERE day BETWEEN ? AND ?) "
-        "AND day BETWEEN ? AND ? "
-        "UNION ALL SELECT id FROM versions WHERE state <> 'counted' AND day BETWEEN ? AND ?",
-        first, last, first, last, first, last);
-  }
-  return std::nullopt;
+  return ids;
 }
 
 // The only ids that can match, ascending; nothing if any can.
@@ -135,8 +107,7 @@ void select_versions(Ledger& ledger, const ReportFilter& filter, const Paging& p
                      const std::function<void(sql::Rows&)>& visit) {
   const Read snapshot(ledger);
   sql::Database& database = ledger.database();
-  const std::string select = fmt::format(
-      "SELECT v.id, {} FROM versions v LEFT JOIN deliveries d ON d.id = v.delivery_id {}", columns, joins);
+  const std::string select = fmt::format("SELECT v.id, {} {} {}", columns, kFrom, joins);
   std::int64_t wanted = paging.limit.value_or(std::numeric_limits<std::int64_t>::max());
   Paging stretch = paging;
   // Returns whether the stretch was full.

@@ -47,4 +47,8 @@ std::string like_literal(std::string_view text) {
   return pattern;
 }
 
+std::string like_containing(std::string_view text) {
+  return '%' + like_literal(text) + '%';
+}
+
 }  // namespace dmarc::ledger

@@ -43,5 +43,6 @@ class Where {
 
 // A LIKE pattern, for use with ESCAPE '!', that matches `text` literally.
 std::string like_literal(std::string_view text);
+std::string like_containing(std::string_view text);  // the same, anywhere in a value
 
 }  // namespace dmarc::ledger
