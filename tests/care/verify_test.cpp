@@ -76,6 +76,7 @@ TEST_CASE("verify goes on past damage that only a backup mends") {
       {"UPDATE originals SET bytes = substr(bytes, 1, 40) WHERE delivery_id = 1", "delivery 1: its bytes"},
       {"DELETE FROM originals WHERE delivery_id = 5", "delivery 5: its bytes are missing"},
       {"UPDATE deliveries SET size = 1 WHERE id = 3", "delivery 3: its bytes do not match"},
+      {"UPDATE versions SET arrived_at = 1 WHERE id = 3", "report 3: its arrival is not"},
       {"DELETE FROM items WHERE id = 6", "delivery 6: its item is missing"},
       {"DELETE FROM decisions", "conflict 1: the decision that settled it is missing"},
       {"UPDATE revisions SET document = document || ' ' WHERE number = 2",
@@ -91,6 +92,15 @@ TEST_CASE("verify goes on past damage that only a backup mends") {
   for (const Harm& harm : harms) CHECK_THAT(said.out, Contains(harm.finding));
   CHECK_THAT(said.out, Contains("report 2: it is missing") && Contains("Restore a backup"));
   CHECK(store.json({"verify"}, 1)["ok"] == false);
+}
+
+TEST_CASE("verify finds a revision that is not filed as it was issued") {
+  Store store(kTwoTenants);
+  fill(store);
+  store.execute(GENERATE("UPDATE summaries SET tenant = 'globex'", "UPDATE summaries SET last_day = last_day - 1",
+                         "UPDATE summaries SET domain = 'acme.example'", "UPDATE revisions SET issued_at = 0",
+                         "UPDATE revisions SET partial = 1 - partial", "UPDATE revisions SET passed = 7"));
+  CHECK_THAT(store.damage(), Contains("are not its document's"));
 }
 
 TEST_CASE("verify gives its JSON for a file that is corrupt anywhere", "[sqlite]") {

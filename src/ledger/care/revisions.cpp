@@ -11,6 +11,10 @@ namespace dmarc::ledger {
 namespace {
 
 struct Revision {
+  SummaryKey key;
+  std::int64_t number = 0;
+  Time issued_at;
+  bool partial = false;
   Totals totals;
   Sha256 sha256;
   Sha256 fingerprints;
@@ -20,18 +24,23 @@ struct Revision {
   std::string document;
 };
 
-bool states_totals(const Revision& revision) {
-  const auto document = nlohmann::json::parse(revision.document, nullptr, false);
-  const auto states = [&](const char* field, std::int64_t value) {
-    return document.contains(field) && document[field] == value;
-  };
-  return states("reports", revision.totals.reports) && states("messages", revision.totals.messages) &&
-         states("passed", revision.totals.passed);
+// The columns that it is found and listed by repeat its document.
+bool filed_as_stated(const Revision& revision) {
+  const auto& [tenant, period, domain] = revision.key;
+  Json filed;
+  put(filed, "tenant", tenant, "domain", or_null(domain), "first_day", period.first, "last_day", period.last,
+      "revision", revision.number, "issued_at", revision.issued_at, "partial", revision.partial, "reports",
+      revision.totals.reports, "messages", revision.totals.messages, "passed", revision.totals.passed);
+  const Json document = Json::parse(revision.document, nullptr, false);
+  for (const auto& [field, value] : filed.items()) {
+    if (!document.contains(field) || document[field] != value) return false;
+  }
+  return true;
 }
 
 std::optional<std::string_view> problem_with(sql::Database& database, const Revision& revision) {
   if (Sha256::of(revision.document) != revision.sha256) return "its document does not match its SHA-256";
-  if (!states_totals(revision)) return "its totals are not its document's";
+  if (!filed_as_stated(revision)) return "its tenant, period, number, date or totals are not its document's";
   if (revision.logo && Sha256::of(revision.logo_url) != revision.logo) return "its logo is lost or damaged";
   std::vector<VersionId> ids;
   try {
@@ -70,14 +79,15 @@ std::int64_t check_revisions(sql::Database& database,
     summaries.read(id, key.tenant, key.period.first, key.period.last, key.domain, latest);
     std::int64_t found = 0;
     std::int64_t number = 0;
-    for (auto rows = database.query("SELECT r.number, r.reports, r.messages, r.passed, r.sha256, "
-                                    "r.fingerprints, r.logo, l.url, r.versions, "
+    for (auto rows = database.query("SELECT r.number, r.issued_at, r.partial, r.reports, r.messages, "
+ "r.passed, r.sha256, r.fingerprints, r.logo, l.url, r.versions, "
                                     "r.document FROM revisions r LEFT JOIN logos l ON l.sha256 = r.logo "
                                     "WHERE r.summary_id = ? ORDER BY r.number",
                                     id);
          rows.next(); ++found) {
-      Revision revision;
-      rows.read(number, revision.totals.reports, revision.totals.messages, revision.totals.passed,
+      rows.read(number);
+      Revision revision{.key = key, .number = number};
+      rows.read(revision.issued_at, revision.partial, revision.totals.reports, revision.totals.messages, revision.totals.passed,
                 revision.sha256, revision.fingerprints, revision.logo, revision.logo_url, revision.versions,
                 revision.document);
       if (const auto problem = problem_with(database, revision)) {

@@ -38,6 +38,9 @@ constexpr std::array kReferences{
     Reference{"report", "its first delivery does not name it",
               "SELECT id FROM versions v WHERE NOT EXISTS (SELECT 1 FROM parts p WHERE p.version_id = v.id "
               "AND p.outcome = 'version' AND p.delivery_id + 0 = v.delivery_id)"},
+    Reference{"report", "its arrival is not that of its first delivery",
+              "SELECT v.id FROM versions v JOIN deliveries d ON d.id = v.delivery_id "
+              "WHERE v.arrived_at <> d.arrived_at OR v.fetched_at <> d.fetched_at"},
     Reference{
         "report", "it is missing, though its records, decisions or conflicts are there",
         "SELECT id FROM (SELECT version_id AS id FROM contents UNION ALL SELECT version_id FROM decisions "
