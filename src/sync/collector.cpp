@@ -98,6 +98,9 @@ bool Collector::list(Pass pass) {
 void Collector::run(Pass pass) {
   pass.source = source_.id;
   pass.first_page = run_.pages + 1;
+  if (ledger::owes_items(ledger_.database(), source_.id)) {
+    pass.newest_fetched = ledger::newest_fetched_item(ledger_.database(), source_.id);
+  }
   run_pass(link_, pass, lookups_.database(), runs_at_once_,
            [&](const std::vector<Slice>& batch) { commit(batch); });
 }

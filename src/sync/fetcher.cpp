@@ -10,8 +10,8 @@ namespace {
 // Items given up on in a row. Past the first, waiting for each is futile; at the second, the run ends.
 constexpr int kFailuresWithRetries = 4;
 constexpr int kMostFailures = 100;
-// So many refusals of new items, and not one download, point at the credentials or the settings.
-constexpr int kTellingRefusals = 3;
+// So many of the newest items failing, and not one download, point at the provider and not at the items.
+constexpr int kTellingFailures = 3;
 
 }  // namespace
 
@@ -75,11 +75,9 @@ void Fetcher::request(Lot& lot) {
     if (failed == nullptr) {
       failures_in_a_row_ = 0;
       any_succeeded_ = true;
-    } else if (!any_succeeded_ && !slot->owed() && ++failures_in_a_row_ >= kTellingRefusals) {
-      std::call_once(first_failure_, [&] {
-        first_fault_.emplace(ErrorKind::bad_reply, "no new item could be fetched: " + failed->cause,
-                             "Check that the collector may read items as well as list them. They are owed.");
-      });
+    } else {
+      weigh_failure(*slot, {ErrorKind::bad_reply, "no new item could be fetched: " + failed->cause,
+                            "Check that the collector may read items as well as list them. They are owed."});
     }
     deliver(*slot, std::move(download));
     while (next < lot.size() && lot[next] == nullptr) ++next;
@@ -93,9 +91,16 @@ void Fetcher::deliver(Slot& slot, providers::Download download) {
   conveyor_.downloaded(slot);
 }
 
+// Owed items count too while nothing newer has come, or a lasting fault would pass for a recovery.
+void Fetcher::weigh_failure(const Slot& slot, const Error& fault) {
+  if (slot.owed() && slot.known->row.id < pass_.newest_fetched) return;
+  if (++newest_failed_ >= kTellingFailures) std::call_once(first_failure_, [&] { first_fault_ = fault; });
+}
+
 void Fetcher::give_up(Slot& slot, const Error& fault) {
-  // What was owed before says nothing about the provider, and must not end every run at the same place.
+  // What was owed before must not end every run at the same place.
   const bool news = !slot.owed();
+  weigh_failure(slot, fault);
   deliver(slot, {providers::Failed{fault.what()}});
   if (!news) return;
   std::call_once(first_failure_, [&] { first_fault_ = fault; });

@@ -24,12 +24,14 @@ class Fetcher {
   std::optional<Error> try_to_fetch(Lot& lot, int retries);
   void request(Lot& lot);
   void deliver(Slot& slot, providers::Download download);
+  void weigh_failure(const Slot& slot, const Error& fault);
   void give_up(Slot& slot, const Error& fault);
 
   const Link& link_;
   const Pass& pass_;
   Conveyor& conveyor_;
   std::atomic<int> failures_in_a_row_ = 0;
+  std::atomic<int> newest_failed_ = 0;
   std::atomic<bool> any_succeeded_ = false;
   std::once_flag first_failure_;
   std::optional<Error> first_fault_;

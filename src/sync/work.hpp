@@ -26,6 +26,7 @@ struct Pass {
   std::optional<Time> to;
   bool download_all = false;
   std::optional<Time> recheck_since;  // known items that arrived since are downloaded again
+  ItemId newest_fetched;              // where some are owed: those after it may share one lasting cause
 
   [[nodiscard]] bool covers(std::optional<Time> arrival) const {
     return !arrival || (arrival >= from && (!to || arrival <= to));

@@ -187,6 +187,34 @@ TEST_CASE("credentials that may list but not download fail the run; one forbidde
   CHECK(rig.json({"sync"})["new"] == items);
 }
 
+TEST_CASE("a lasting fault on downloads fails every run, also where the items come one at a time") {
+  const FakeClock clock;
+  Rig rig({.payload = "url"}, "retries = 0");
+  rig.add(1, 1);
+  rig.sync();
+  const auto [status, outcome] =
+      GENERATE(std::pair(403, RunOutcome::failed), std::pair(500, RunOutcome::unavailable));
+  rig.api.server.reply_next({status, "no"}, "/files/", kAlways);
+  std::vector<std::string> bad;
+  for (int number = 2; number <= 4; ++number) {
+    bad.push_back(rig.add(number, number).front());
+    rig.sync();
+  }
+  CHECK(rig.status()["healthy"] == false);
+  CHECK(rig.sync().outcome == outcome);
+  CHECK(count_events(rig, "provider-recovered") == 0);
+
+  // Once a newer one has come, the fault is those items' own.
+  rig.api.server.intercept([&, reply = HttpReply{status, "no"}](const samples::HttpRequest& request) {
+    const bool is_bad = std::ranges::any_of(bad, [&](const auto& id) { return request.path == "/files/" + id; });
+    return is_bad ? std::optional(reply) : std::nullopt;
+  });
+  rig.add(5, 5);
+  CHECK(rig.sync().outcome == RunOutcome::ok);
+  CHECK(rig.sync().outcome == RunOutcome::ok);
+  CHECK(rig.status()["owed"] == 3);
+}
+
 TEST_CASE("downloads run side by side, up to `concurrency`") {
   Rig rig({.payload = "url"}, "concurrency = 3");
   rig.add(1, 12);

@@ -19,6 +19,11 @@ void clear_debts(Write& write, const std::vector<ItemId>& items) {
   if (!items.empty()) write.db().execute("DELETE FROM debts WHERE item_id IN (?*)", sql::integers(items));
 }
 
+bool owes_items(sql::Database& database, SourceId source) {
+  return database.value<ItemId>("SELECT item_id FROM debts WHERE source_id = ? AND kind = 'owed' LIMIT 1", source)
+      .has_value();
+}
+
 std::vector<DueItem> due_items(Ledger& ledger, SourceId source, RunId run) {
   std::vector<DueItem> items;
   for (sql::Rows rows = ledger.database().query(

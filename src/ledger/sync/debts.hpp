@@ -29,6 +29,7 @@ struct Debt {
 
 void store_debt(Write& write, SourceId source, RunId run, const Debt& debt);
 void clear_debts(Write& write, const std::vector<ItemId>& items);
+bool owes_items(sql::Database& database, SourceId source);
 
 struct DueItem {
   std::string name;

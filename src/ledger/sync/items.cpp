@@ -56,6 +56,13 @@ ItemId last_item_id(sql::Database& database) {
   return database.value<ItemId>("SELECT max(id) FROM items").value_or(ItemId{});
 }
 
+ItemId newest_fetched_item(sql::Database& database, SourceId source) {
+  return database
+      .value<ItemId>("SELECT id FROM items WHERE source_id = ? AND delivery_id IS NOT NULL "
+ "ORDER BY id DESC LIMIT 1", source)
+      .value_or(ItemId{});
+}
+
 void insert_item(Write& write, SourceId source, ItemName name, const ItemRow& row) {
   write.db().insert(kItems, row.id, source, key_of(source, name), name.text, row.arrived_at, row.size,
                     sql::or_null(row.version), row.delivery, row.has_report);

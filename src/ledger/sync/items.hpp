@@ -47,6 +47,7 @@ struct ItemName {
 std::vector<std::optional<KnownItem>> find_items(sql::Database& database, SourceId source,
                                                  const std::vector<ItemName>& names);
 ItemId last_item_id(sql::Database& database);
+ItemId newest_fetched_item(sql::Database& database, SourceId source);  // zero if none has come
 
 void insert_item(Write& write, SourceId source, ItemName name, const ItemRow& row);
 void update_item(Write& write, const ItemRow& row);
