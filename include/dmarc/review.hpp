@@ -41,7 +41,7 @@ struct DecisionRequest {
   Action action{};
   Grounds grounds;
   bool allow_older = false;  // to accept a version that arrived before one that it replaces
-  // The stamp of what the reviewer saw: a ConflictReview's, or a dry run's. If it is given, and a version or
+  // The stamp of what the reviewer saw: a ConflictReview's, a report's or a dry run's. If it is given, and a version or
   // a decision has joined those report IDs since, the request is refused as `outdated`.
   std::string stamp;
 };
@@ -60,6 +60,7 @@ Decided decide_conflicts(Ledger& ledger, const ConflictFilter& filter, const Dec
 Decided decide_reports(Ledger& ledger, const ReportFilter& filter, const DecisionRequest& request);
 
 std::vector<Decision> decisions_on(Ledger& ledger, VersionId version);  // oldest first
+std::string report_stamp(Ledger& ledger, VersionId version);
 
 // A version, and how it first came.
 struct ReviewedVersion {

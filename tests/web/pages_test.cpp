@@ -139,6 +139,26 @@ TEST_CASE("a decision on an outdated page is refused, and the page shows what ch
   CHECK(accept_on(third).header("Location") == "/conflicts/2?decided=1");
 }
 
+TEST_CASE("an exclusion on an outdated page is refused, and the page shows what changed") {
+  TwoTenants workspace;
+  const Site site(workspace);
+  const std::string token = new_token(workspace, "dana", "reviewer");
+  const auto exclude_on = [&](const Reply& page) {
+    return site.post("/reports/1/exclude", token,
+                     fmt::format("reason=my+words&stamp={}&shown_at={}", form_value(page, "stamp"),
+                                 form_value(page, "shown_at")));
+  };
+  const Reply first = site.get("/reports/1", token);
+  workspace.json({"conflicts", "decide", "1", "keep-both", "--reason", "two halves", "--by", "kim"});
+  const Reply second = exclude_on(first);
+  CHECK(second.status == 409);
+  CHECK_THAT(second.body.substr(0, second.body.find("<h1>")), Contains("by kim") && Contains("two halves"));
+  CHECK(form_value(second, "reason") == "my words");
+  CHECK(site.json("/api/v1/reports/1", token)["state"] == "counted");
+  CHECK(exclude_on(second).header("Location") == "/reports/1");
+  CHECK(site.json("/api/v1/reports/1", token)["state"] == "excluded");
+}
+
 TEST_CASE("forms issue and recompute summaries, restore reports, and retry and dismiss quarantine") {
   TwoTenants workspace;
   const Site site(workspace);

@@ -133,6 +133,11 @@ Decided decide_reports(Ledger& ledger, const ReportFilter& filter, const Decisio
   });
 }
 
+std::string report_stamp(Ledger& ledger, VersionId version) {
+  const ledger::Read snapshot(ledger);
+  return stamp_of(ledger::dossiers_holding(ledger.database(), {version}));
+}
+
 std::vector<Decision> decisions_on(Ledger& ledger, VersionId version) {
   return ledger::load_decisions(ledger.database(), {version.value});
 }

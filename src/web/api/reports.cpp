@@ -82,7 +82,10 @@ Json reports(Call& call) {
 
 Json report(Call& call) {
   const auto network = source_of(call);
-  ReportDetails details = show_report(call.ledger(), visible_report(call).id);
+  const VersionId id = visible_report(call).id;
+  // First, so that it is never newer than what is shown with it.
+  const std::string stamp = report_stamp(call.ledger(), id);
+  ReportDetails details = show_report(call.ledger(), id);
   Cursor next;
   if (details.report) {
     std::erase_if(details.report->records, [&](const Record& record) {
@@ -95,7 +98,7 @@ Json report(Call& call) {
   }
   Json json = details;
   put(json, "next_cursor", cursor_json(next), "flags", Flagger(call.ledger()).flags_of(details.version),
-      "decisions", decisions_on(call.ledger(), details.version.id));
+      "decisions", decisions_on(call.ledger(), id), "stamp", stamp);
   return json;
 }
 

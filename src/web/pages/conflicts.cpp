@@ -5,6 +5,7 @@
 #include "form/summaries.hpp"
 #include "web/access.hpp"
 #include "web/api/api.hpp"
+#include "web/pages/outdated.hpp"
 #include "web/pages/pages.hpp"
 #include "web/pages/view.hpp"
 
@@ -32,29 +33,6 @@ std::string next_in_queue(Call& call, ConflictId id) {
   auto next = list_conflicts(call.ledger(), filter, {.after = id.value, .limit = 1});
   if (next.empty()) next = list_conflicts(call.ledger(), filter, {.limit = 1});
   return next.empty() || next.front().id == id ? "" : fmt::format("/conflicts/{}", next.front().id.value);
-}
-
-std::vector<ListedVersion> versions_of_its_report(Call& call, const Json& review) {
-  return list_reports(call.ledger(), {.tenant = review["tenant"].get<std::string>(),
-                                      .domain = review["domain"].get<std::string>(),
-                                      .report_id = review["report_id"].get<std::string>()});
-}
-
-// What has joined the report ID since the page that sent this form was made.
-Json changes_since_shown(Call& call, const Json& review) {
-  Json changes;
-  put(changes, "decisions", Json::array(), "arrivals", Json::array());
-  const Time shown_at = from_epoch(call.number("shown_at").value_or(0));
-  for (const ListedVersion& version : versions_of_its_report(call, review)) {
-    if (version.fetched_at >= shown_at && review["version"] < version.id.value)
-      changes["arrivals"].push_back(version);
-    for (const Decision& decision : decisions_on(call.ledger(), version.id)) {
-      if (decision.at >= shown_at && decision.id.value > call.number("last_decision").value_or(0)) {
-        changes["decisions"].push_back(decision);
-      }
-    }
-  }
-  return changes;
 }
 
 Json conflict_view(Call& call) {
@@ -110,7 +88,7 @@ Response decide(Call& call) {
     // The page comes back as it stands now, with the reason that was typed.
     if (error.kind() == ErrorKind::outdated) {
       Json view = conflict_view(call);
-      put(view, "outdated", changes_since_shown(call, view));
+      put(view, "outdated", changes_since_shown(call, view, VersionId{view["version"].get<std::int64_t>()}));
       return show_conflict(call, std::move(view), HttpStatus::outdated);
     }
     if (error.kind() != ErrorKind::refused && error.kind() != ErrorKind::usage) throw;

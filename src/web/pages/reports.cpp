@@ -2,10 +2,39 @@
 #include "form/summaries.hpp"
 #include "web/access.hpp"
 #include "web/api/api.hpp"
+#include "web/pages/outdated.hpp"
 #include "web/pages/pages.hpp"
 #include "web/pages/view.hpp"
 
 namespace dmarc::web::pages {
+namespace {
+
+Json report_view(Call& call) {
+  const Time shown_at = now();
+  call.fields.try_emplace("limit", "100");
+  Json view = api::report(call);
+  put(view, "shown_at", to_epoch(shown_at), "last_decision",
+      view["decisions"].empty() ? Json(0) : view["decisions"].back()["id"]);
+  return view;
+}
+
+Response show_report_page(Call& call, Json view, HttpStatus status) {
+  return show(call, {"report", "Report " + call.text("id"), "reports", status}, std::move(view));
+}
+
+Response decide_on_report(Call& call, Json (*decide)(Call&)) {
+  try {
+    decide(call);
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::outdated) throw;
+    Json view = report_view(call);
+    put(view, "outdated", changes_since_shown(call, view, call.id<VersionId>()));
+    return show_report_page(call, std::move(view), HttpStatus::outdated);
+  }
+  return redirect("/reports/" + call.text("id"));
+}
+
+}  // namespace
 
 Response reports(Call& call) {
   Fields filter;
@@ -23,19 +52,15 @@ Response reports(Call& call) {
 }
 
 Response report(Call& call) {
-  call.fields.try_emplace("limit", "100");
-  Json view = api::report(call);
-  return show(call, {"report", "Report " + call.text("id"), "reports"}, std::move(view));
+  return show_report_page(call, report_view(call), HttpStatus::ok);
 }
 
 Response exclude(Call& call) {
-  api::exclude(call);
-  return redirect("/reports/" + call.text("id"));
+  return decide_on_report(call, api::exclude);
 }
 
 Response restore(Call& call) {
-  api::restore(call);
-  return redirect("/reports/" + call.text("id"));
+  return decide_on_report(call, api::restore);
 }
 
 }  // namespace dmarc::web::pages

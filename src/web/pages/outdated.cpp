@@ -1,0 +1,27 @@
+#include "web/pages/outdated.hpp"
+
+#include "core/json.hpp"
+#include "dmarc/review.hpp"
+#include "form/reports.hpp"
+
+namespace dmarc::web::pages {
+
+Json changes_since_shown(Call& call, const Json& view, VersionId version) {
+  Json changes;
+  put(changes, "decisions", Json::array(), "arrivals", Json::array());
+  const Time shown_at = from_epoch(call.number("shown_at").value_or(0));
+  for (const ListedVersion& other :
+       list_reports(call.ledger(), {.tenant = view["tenant"].get<std::string>(),
+                                    .domain = view["domain"].get<std::string>(),
+                                    .report_id = view["report_id"].get<std::string>()})) {
+    if (other.fetched_at >= shown_at && version < other.id) changes["arrivals"].push_back(other);
+    for (const Decision& decision : decisions_on(call.ledger(), other.id)) {
+      if (decision.at >= shown_at && decision.id.value > call.number("last_decision").value_or(0)) {
+        changes["decisions"].push_back(decision);
+      }
+    }
+  }
+  return changes;
+}
+
+}  // namespace dmarc::web::pages
