@@ -41,8 +41,8 @@ struct DecisionRequest {
   Action action{};
   Grounds grounds;
   bool allow_older = false;  // to accept a version that arrived before one that it replaces
-  // The stamp of what the reviewer saw: a ConflictReview's, a report's or a dry run's. If it is given, and a version or
-  // a decision has joined those report IDs since, the request is refused as `outdated`.
+  // The stamp of what the reviewer saw: a ConflictReview's, a report's or a dry run's. If it is given, and a
+  // version or a decision has joined those report IDs since, the request is refused as `outdated`.
   std::string stamp;
 };
 

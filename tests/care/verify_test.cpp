@@ -97,7 +97,8 @@ TEST_CASE("verify goes on past damage that only a backup mends") {
 TEST_CASE("verify finds a revision that is not filed as it was issued") {
   Store store(kTwoTenants);
   fill(store);
-  store.execute(GENERATE("UPDATE summaries SET tenant = 'globex'", "UPDATE summaries SET last_day = last_day - 1",
+  store.execute(GENERATE("UPDATE summaries SET tenant = 'globex'",
+                         "UPDATE summaries SET last_day = last_day - 1",
                          "UPDATE summaries SET domain = 'acme.example'", "UPDATE revisions SET issued_at = 0",
                          "UPDATE revisions SET partial = 1 - partial", "UPDATE revisions SET passed = 7"));
   CHECK_THAT(store.damage(), Contains("are not its document's"));

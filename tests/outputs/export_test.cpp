@@ -4,7 +4,7 @@
 
 #include "core/json.hpp"
 #include "core/text.hpp"
-#include "outputs/receivers.hpp"
+#include "outputs/conflict.hpp"
 
 namespace dmarc::test {
 namespace {

@@ -4,14 +4,17 @@
 #include <catch2/catch.hpp>
 
 #include "core/json.hpp"
-#include "outputs/receivers.hpp"
+#include "outputs/conflict.hpp"
 #include "samples/servers/authority.hpp"
+#include "samples/servers/mail_server.hpp"
 #include "sql/database.hpp"
 
 namespace dmarc::test {
 namespace {
 
 using Catch::Contains;
+using samples::MailServer;
+using samples::ReceivedMail;
 using samples::SampleReport;
 
 constexpr const char* kChannel = "[notify.ops]\nto = ['ops@care.example']\n";

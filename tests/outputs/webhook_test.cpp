@@ -8,7 +8,7 @@
 #include "core/encoding.hpp"
 #include "core/glib.hpp"
 #include "core/json.hpp"
-#include "outputs/receivers.hpp"
+#include "outputs/conflict.hpp"
 #include "samples/servers/http_server.hpp"
 #include "sql/database.hpp"
 

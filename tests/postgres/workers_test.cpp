@@ -113,7 +113,7 @@ TEST_CASE("serve answers again by itself after the server has restarted") {
   const std::string token = folder.json({"tokens", "create", "--name", "test", "--role", "viewer"})["token"];
   const int port = samples::free_port();
   const auto serve = folder.start({"serve", "--listen", fmt::format("127.0.0.1:{}", port)});
-  samples::wait_until("serve", [&] { return samples::accepts_connections(port); });
+  serve->wait_for_port(port);
   const auto status = [&] {
     return samples::run({"curl", "-s", "--noproxy", "*", "-o", "/dev/null", "-w", "%{http_code}", "-H",
                          "Authorization: Bearer " + token,

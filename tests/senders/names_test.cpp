@@ -4,12 +4,14 @@
 
 #include "core/json.hpp"
 #include "core/text.hpp"
+#include "samples/servers/dns_server.hpp"
 #include "senders/mail.hpp"
 
 namespace dmarc::test {
 namespace {
 
 using Catch::Contains;
+using samples::DnsServer;
 using samples::Row;
 using samples::SampleReport;
 using namespace std::string_literals;
@@ -33,31 +35,6 @@ Json sender_of(const Workspace& workspace, Count messages) {
   }
   return {};
 }
-
-// Debian's dnsmasq on loopback. It has no server to pass a question on to.
-class DnsServer {
- public:
-  void start() {
-    process_ = std::make_unique<samples::Process>(Arguments{
-        "/usr/sbin/dnsmasq", "--no-daemon", "--conf-file=/dev/null", "--no-resolv", "--no-hosts",
-        "--log-queries", "--bind-interfaces", "--listen-address=127.0.0.1", fmt::format("--port={}", port_),
-        "--local=/#/", "--host-record=mx1.hosting.co.uk,203.0.113.1",
-        "--host-record=o1.sendgrid.net,2001:db8:2::5", "--host-record=o2.sendgrid.net,203.0.113.200",
-        "--ptr-record=2.113.0.203.in-addr.arpa,o2.sendgrid.net"});
-    samples::wait_until("the DNS server", [&] {
-      if (!process_->running()) throw std::runtime_error(process_->err());
-      return samples::accepts_connections(port_);
-    });
-  }
-  [[nodiscard]] std::string toml(bool on = true) const {
-    return fmt::format("[lookup]\nreverse_dns = {}\ndns_server = '127.0.0.1:{}'\n", on, port_);
-  }
-  [[nodiscard]] bool was_asked() const { return process_->err().find("query[") != std::string::npos; }
-
- private:
-  int port_ = samples::free_port();
-  std::unique_ptr<samples::Process> process_;
-};
 
 // A MaxMind DB whose tree is one node: the upper half of IPv4 has a record, the lower none.
 std::string tiny_mmdb() {

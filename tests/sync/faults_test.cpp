@@ -206,7 +206,8 @@ TEST_CASE("a lasting fault on downloads fails every run, also where the items co
 
   // Once a newer one has come, the fault is those items' own.
   rig.api.server.intercept([&, reply = HttpReply{status, "no"}](const samples::HttpRequest& request) {
-    const bool is_bad = std::ranges::any_of(bad, [&](const auto& id) { return request.path == "/files/" + id; });
+    const bool is_bad =
+        std::ranges::any_of(bad, [&](const auto& id) { return request.path == "/files/" + id; });
     return is_bad ? std::optional(reply) : std::nullopt;
   });
   rig.add(5, 5);

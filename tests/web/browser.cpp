@@ -14,7 +14,7 @@ Browser::Browser() {
   driver_ = std::make_unique<samples::Process>(
       Arguments{"chromedriver", fmt::format("--port={}", port)},
       samples::ProcessOptions{.environment = {{"TMPDIR", profile_.path()}}});
-  samples::wait_until("chromedriver", [&] { return samples::accepts_connections(port); });
+  driver_->wait_for_port(port);
   Arguments flags{"--headless",
                   "--disable-gpu",
                   "--disable-quic",

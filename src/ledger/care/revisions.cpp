@@ -80,16 +80,16 @@ std::int64_t check_revisions(sql::Database& database,
     std::int64_t found = 0;
     std::int64_t number = 0;
     for (auto rows = database.query("SELECT r.number, r.issued_at, r.partial, r.reports, r.messages, "
- "r.passed, r.sha256, r.fingerprints, r.logo, l.url, r.versions, "
+                                    "r.passed, r.sha256, r.fingerprints, r.logo, l.url, r.versions, "
                                     "r.document FROM revisions r LEFT JOIN logos l ON l.sha256 = r.logo "
                                     "WHERE r.summary_id = ? ORDER BY r.number",
                                     id);
          rows.next(); ++found) {
       rows.read(number);
       Revision revision{.key = key, .number = number};
-      rows.read(revision.issued_at, revision.partial, revision.totals.reports, revision.totals.messages, revision.totals.passed,
-                revision.sha256, revision.fingerprints, revision.logo, revision.logo_url, revision.versions,
-                revision.document);
+      rows.read(revision.issued_at, revision.partial, revision.totals.reports, revision.totals.messages,
+                revision.totals.passed, revision.sha256, revision.fingerprints, revision.logo,
+                revision.logo_url, revision.versions, revision.document);
       if (const auto problem = problem_with(database, revision)) {
         damaged(fmt::format("revision {} of {}", number, key.name()), std::string(*problem));
       }

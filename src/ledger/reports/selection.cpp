@@ -32,7 +32,8 @@ Where conditions(const ReportFilter& filter, bool by_id) {
   if (!filter.search.empty()) {
     const std::string pattern = like_containing(ascii_lower(trim(filter.search)));
     where.add(
-        "lower(v.org_name || ' ' || v.email) LIKE ? ESCAPE '!' OR v.domain LIKE ? ESCAPE '!' OR v.report_id = ?",
+        "lower(v.org_name || ' ' || v.email) LIKE ? ESCAPE '!' OR v.domain LIKE ? ESCAPE '!' OR v.report_id "
+        "= ?",
         pattern, pattern, trim(filter.search));
   }
   if (!filter.mail_sender.empty()) {
@@ -59,7 +60,8 @@ std::optional<std::vector<VersionId>> indexed_ids(sql::Database& database, const
   auto ids = counted_candidates(database, filter);
   if (!ids) return std::nullopt;
   Where uncounted = conditions(filter, true);
-  for (auto rows = uncounted.add("v.state <> 'counted'").query(database, fmt::format("SELECT v.id {}", kFrom));
+  for (auto rows =
+           uncounted.add("v.state <> 'counted'").query(database, fmt::format("SELECT v.id {}", kFrom));
        rows.next();) {
     ids->push_back(rows.get<VersionId>());
   }

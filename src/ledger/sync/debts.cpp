@@ -20,7 +20,8 @@ void clear_debts(Write& write, const std::vector<ItemId>& items) {
 }
 
 bool owes_items(sql::Database& database, SourceId source) {
-  return database.value<ItemId>("SELECT item_id FROM debts WHERE source_id = ? AND kind = 'owed' LIMIT 1", source)
+  return database
+      .value<ItemId>("SELECT item_id FROM debts WHERE source_id = ? AND kind = 'owed' LIMIT 1", source)
       .has_value();
 }
 

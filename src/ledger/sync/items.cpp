@@ -58,8 +58,10 @@ ItemId last_item_id(sql::Database& database) {
 
 ItemId newest_fetched_item(sql::Database& database, SourceId source) {
   return database
-      .value<ItemId>("SELECT id FROM items WHERE source_id = ? AND delivery_id IS NOT NULL "
- "ORDER BY id DESC LIMIT 1", source)
+      .value<ItemId>(
+          "SELECT id FROM items WHERE source_id = ? AND delivery_id IS NOT NULL "
+          "ORDER BY id DESC LIMIT 1",
+          source)
       .value_or(ItemId{});
 }
 

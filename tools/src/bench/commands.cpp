@@ -7,9 +7,11 @@ namespace dmarc::bench {
 namespace {
 
 Arguments arguments_for(const FullStore& store, std::string_view line) {
+  const std::map<std::string_view, std::string_view> meanings{
+      {"T", store.tenant}, {"M", store.month}, {"Q", store.quarantined}};
   Arguments arguments;
   for (const std::string_view word : split(line, ' ')) {
-    arguments.emplace_back(word == "T" ? store.tenant : word == "M" ? store.month : word);
+    arguments.emplace_back(meanings.contains(word) ? meanings.at(word) : word);
   }
   return arguments;
 }
@@ -22,6 +24,8 @@ struct Line {
 
 constexpr Line kLines[] = {
     {"--version", 0.03},
+    {"manual"},
+    {"init --folder empty --print"},
     {"sync", 0.1},
     {"status", 0.05},
     {"summary show --tenant T --period M", 0.05},
@@ -35,6 +39,7 @@ constexpr Line kLines[] = {
     {"reports raw 1"},
     {"conflicts list"},
     {"conflicts show 1"},
+    {"conflicts review"},
     {"conflicts decide 1 accept --older --reason benchmark", 0.2, 1},
     {"reports exclude --tenant T --period yesterday --reason benchmark", 0, 1},
     {"reports restore --tenant T --period yesterday --reason benchmark", 0, 1},
@@ -46,10 +51,14 @@ constexpr Line kLines[] = {
     {"runs list"},
     {"runs show 1"},
     {"quarantine list"},
+    {"quarantine raw Q"},
     {"quarantine retry"},
     {"owed list"},
+    {"owed dismiss --provider source"},
     {"providers check"},
+    {"tokens create --name once --role viewer", 0, 1},
     {"tokens list"},
+    {"tokens revoke once", 0, 1},
     {"summary issue --all-tenants --period M --partial", 10, 1},
     {"summary list"},
     {"summary recompute"},

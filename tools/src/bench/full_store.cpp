@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "core/json.hpp"
 #include "core/text.hpp"
 #include "dmarc/sync.hpp"
 #include "providers/provider.hpp"
@@ -56,18 +57,23 @@ std::string corrections(const Workload& workload, const std::string& tenant) {
 }  // namespace
 
 FullStore::FullStore(Bench& bench, const Workload& reports, int tenant_number)
-    : Store(bench, reports.tenants_toml() + "[providers.source]\ntype = \"folder\"\npath = \"empty\"\n"),
-      workload(reports),
-      tenant(tenant_name(tenant_number)) {
+    : Store(bench, {}), workload(reports), tenant(tenant_name(tenant_number)) {
+  configure_with({}, {});
   mkdir(path("empty").c_str(), 0700);
   add(workload);
   write_file(path("empty/corrections.zip"), corrections(workload, tenant));
   run({"summary", "issue", "--tenant", tenant, "--period", month, "--partial"});
   collect({"sync"}, "conflicts", kCorrections);
+  quarantined = Json::parse(run({"quarantine", "list", "--json"}).out).at(0).at("id").dump();
   const auto database = sql::connect(load_config(config_path()).database, sql::IfMissing::fail);
   records = database->value<std::int64_t>("SELECT capped_sum(records) FROM versions").value_or(0);
   if (!bench.on_sqlite()) database->execute("ANALYZE");  // as the server would by itself within a minute
   sync();
+}
+
+void FullStore::configure_with(std::string_view tenant_keys, std::string_view tables) const {
+  configure(fmt::format("{}[providers.source]\ntype = 'folder'\npath = 'empty'\n{}",
+                        workload.tenants_toml(tenant_keys), tables));
 }
 
 void FullStore::add(const Workload& reports, const std::stop_token& stop) const {

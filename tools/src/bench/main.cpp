@@ -19,10 +19,11 @@ struct Group {
   std::string_view name;
   void (*run)(Bench&);
 };
-constexpr std::array<Group, 5> kGroups{{{"import", bench_import},
+constexpr std::array<Group, 6> kGroups{{{"import", bench_import},
                                         {"inputs", bench_inputs},
                                         {"scale", bench_scale},
                                         {"providers", bench_providers},
+                                        {"lookups", bench_lookups},
                                         {"store", bench_store}}};
 
 struct Choices {

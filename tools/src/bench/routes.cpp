@@ -14,7 +14,7 @@ namespace {
 constexpr int kRequests = 20;
 
 struct Call {
-  std::string target;               // {tenant} and {month} are filled in
+  std::string target;               // {tenant}, {month}, {part}, {token} and {stamp} are filled in
   std::vector<std::string> forms;   // for a POST, taken in turn so that each changes something
   std::vector<std::string> others;  // targets that alternate with it
 };
@@ -37,16 +37,27 @@ std::vector<Call> all_calls(const Store& store) {
   for (const char* target :
        {"/reports?tenant={tenant}&period={month}", "/reports?source=11.0.0.7", "/reports?source=21.0.0.0/16",
         "/reports?domain={tenant}.example", "/reports?state=pending", "/api/v1/reports?report_id=none",
-        "/reports?reporter=nobody", "/reports?search=no-such-report", "/domains?sort=failed&descending=1",
-        "/domains?sort=readiness", "/api/v1/events?tenant={tenant}"}) {
+        "/reports?reporter=nobody", "/reports?reporter=receiver13.example", "/reports?search=no-such-report",
+        "/reports?search=customer17.", "/reports?mail_sender=nobody.example", "/reports?provider=import",
+        "/domains?sort=failed&descending=1", "/domains?sort=readiness", "/api/v1/events?tenant={tenant}"}) {
     calls.push_back({target});
   }
-  calls.push_back(
-      {"/api/v1/conflicts/2/decisions", {"decision=accept&older=1&reason=r", "decision=reject&reason=r"}});
-  calls.push_back({"/api/v1/reports/1/exclude", {"reason=r"}, {"/api/v1/reports/1/restore"}});
-  calls.push_back({"/api/v1/tenants/{tenant}/summary/revisions", {"period={month}"}});
-  calls.push_back({"/api/v1/summaries/recompute", {"tenant={tenant}"}});
-  calls.push_back({"/api/v1/quarantine/retry", {"provider=source"}});
+  for (const char* target : {"/api/v1/conflicts/2/decisions", "/conflicts/2"}) {
+    calls.push_back(
+        {target,
+         {"decision=accept&older=1&reason=r&stamp={stamp}", "decision=reject&reason=r&stamp={stamp}"}});
+  }
+  for (const char* target : {"/api/v1/tenants/{tenant}/summary/revisions", "/tenants/{tenant}/issue"}) {
+    calls.push_back({target, {"period={month}"}});
+  }
+  for (const std::string base : {"/api/v1", ""}) {
+    calls.push_back({base + "/reports/1/exclude", {"reason=r"}, {base + "/reports/1/restore"}});
+    calls.push_back({base + "/summaries/recompute", {"tenant={tenant}"}});
+    calls.push_back({base + "/quarantine/retry", {"provider=source"}});
+  }
+  for (const std::string base : {"/api/v1", ""}) calls.push_back({base + "/quarantine/{part}/dismiss", {""}});
+  calls.push_back({"/sign-in", {"token={token}"}});
+  calls.push_back({"/sign-out", {""}});
   return calls;
 }
 
@@ -62,10 +73,9 @@ class Served {
     samples::wait_until("the server", [&] { return Json::accept(server_->out()); });
     url_ = Json::parse(server_->out())["url"];
     if (url_.ends_with('/')) url_.pop_back();
-    client_.emplace(
-        net::Transport{},
-        net::Credentials{.home = *net::Url::parse(url_),
-                         .headers = {{"Authorization", "Bearer " + token["token"].get<std::string>()}}});
+    token_ = token["token"];
+    client_.emplace(net::Transport{}, net::Credentials{.home = *net::Url::parse(url_),
+                                                       .headers = {{"Authorization", "Bearer " + token_}}});
   }
 
   double percentile_95(const Call& call) {
@@ -76,7 +86,7 @@ class Served {
       if (!call.forms.empty()) request.body = filled(call.forms[round % call.forms.size()]);
       times.push_back(seconds_of([&] {
         const net::Reply reply = client_->send(request);
-        if (reply.status / 100 != 2) {
+        if (reply.status != 200 && reply.status != 303) {
           throw Error(ErrorKind::refused,
                       fmt::format("{} gave {}: {}", target, reply.status, shorten(reply.body, 500)));
         }
@@ -87,19 +97,26 @@ class Served {
   }
 
  private:
-  [[nodiscard]] std::string filled(const std::string& text) const {
+  std::string filled(std::string text) {
+    if (text.find("{stamp}") != std::string::npos) {
+      const net::Reply shown = client_->send({.url = *net::Url::parse(url_ + "/api/v1/conflicts/2")});
+      text = replaced(text, "{stamp}", Json::parse(shown.body)["stamp"].get<std::string>());
+    }
+    text = replaced(replaced(text, "{part}", store_.quarantined), "{token}", token_);
     return replaced(replaced(text, "{tenant}", store_.tenant), "{month}", store_.month);
   }
 
   const FullStore& store_;
   std::unique_ptr<samples::Process> server_;
   std::string url_;
+  std::string token_;
   std::optional<net::HttpClient> client_;
 };
 
 std::string name_of(const Call& call) {
-  return fmt::format("`{} {}`", call.forms.empty() ? "GET" : "POST",
-                     replaced(replaced(call.target, "{tenant}", "T"), "{month}", "M"));
+  return fmt::format(
+      "`{} {}`", call.forms.empty() ? "GET" : "POST",
+      replaced(replaced(replaced(call.target, "{tenant}", "T"), "{month}", "M"), "{part}", "Q"));
 }
 
 }  // namespace

@@ -45,9 +45,12 @@ void bench_store(Bench& bench) {
         bench, Workload{.reports = 10 * kReportsForAMillionRecords, .domains = 1000, .days = 365}, 1));
   }
   bench_commands(bench, stores);
+  bench_messages(bench, stores);
   bench_routes(bench, stores);
+  time_command(bench, stores, "quarantine dismiss --all");
   import_into_full_store(bench, *stores.back());
-  for (const char* line : {"verify", "backup backup.db --no-verify", "tenants erase customer9 --yes"}) {
+  for (const char* line : {"verify", "reparse", "backup backup.db --no-verify",
+                           "migrate --to moved.db --no-verify", "tenants erase customer9 --yes"}) {
     time_command(bench, stores, line);
   }
   const std::string half_a_year_ago = format_day(day_of(now()) - std::chrono::days{183});

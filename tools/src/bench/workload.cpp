@@ -119,10 +119,11 @@ std::string Workload::file_name(const samples::SampleReport& report) const {
                      to_epoch(report.begin + report.span), report.report_id.substr(0, 10));
 }
 
-std::string Workload::tenants_toml() const {
+std::string Workload::tenants_toml(std::string_view keys_of_each) const {
   std::string text;
   for (int number = 0; number < domains; ++number) {
-    text += fmt::format("[tenants.{}]\ndomains = [\"{}\"]\n", tenant_name(number), domain_name(number));
+    text += fmt::format("[tenants.{}]\ndomains = [\"{}\"]\n{}", tenant_name(number), domain_name(number),
+                        keys_of_each);
   }
   return text;
 }

@@ -22,7 +22,7 @@ struct Workload {
 
   [[nodiscard]] samples::SampleReport report(std::int64_t number) const;
   [[nodiscard]] std::string file_name(const samples::SampleReport& report) const;  // without an extension
-  [[nodiscard]] std::string tenants_toml() const;
+  [[nodiscard]] std::string tenants_toml(std::string_view keys_of_each = {}) const;
 };
 
 std::string tenant_name(int number);

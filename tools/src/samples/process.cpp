@@ -44,6 +44,13 @@ double seconds(const timeval& time) {
   return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) / 1e6;
 }
 
+bool accepts_connections(int port) {
+  const Descriptor probe(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
+  const sockaddr_in address = loopback(port);
+  return probe.get() >= 0 &&
+         connect(probe.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0;
+}
+
 }  // namespace
 
 Process::Process(const Arguments& command, const ProcessOptions& options)
@@ -103,6 +110,13 @@ Finished Process::wait() {
           .peak_bytes = usage.ru_maxrss * 1024};
 }
 
+void Process::wait_for_port(int port) const {
+  wait_until("a server to listen", [&] {
+    if (!running()) throw Error(ErrorKind::unavailable, "a server did not start: " + err());
+    return accepts_connections(port);
+  });
+}
+
 Finished run(const Arguments& command, const ProcessOptions& options) {
   return Process(command, options).wait();
 }
@@ -127,13 +141,6 @@ int free_port() {
     throw file_error("bind", "a loopback port");
   }
   return ntohs(address.sin_port);
-}
-
-bool accepts_connections(int port) {
-  const Descriptor probe(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
-  const sockaddr_in address = loopback(port);
-  return probe.get() >= 0 &&
-         connect(probe.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0;
 }
 
 }  // namespace dmarc::samples

@@ -43,6 +43,7 @@ class Process {
   [[nodiscard]] std::string out() const;  // so far
   [[nodiscard]] std::string err() const;
   Finished wait();
+  void wait_for_port(int port) const;  // throws if it ends before it listens there
 
  private:
   Descriptor out_;
@@ -56,6 +57,5 @@ Finished run(const Arguments& command, const ProcessOptions& options = {});
 void wait_until(std::string_view what, const std::function<bool()>& condition);
 
 int free_port();  // on 127.0.0.1
-bool accepts_connections(int port);
 
 }  // namespace dmarc::samples

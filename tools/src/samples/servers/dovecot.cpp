@@ -97,8 +97,7 @@ Dovecot::Dovecot(std::string folder, Security security) : folder_(std::move(fold
   // An ordinary user's PATH has no sbin.
   server_ = std::make_unique<Process>(Arguments{"/usr/sbin/dovecot", "-F", "-c", folder_ + "/dovecot.conf"},
                                       ProcessOptions{.folder = folder_, .user = "nobody"});
-  wait_until("Dovecot", [&] { return !server_->running() || accepts_connections(port_); });
-  if (!server_->running()) throw Error(ErrorKind::unavailable, "Dovecot did not start: " + server_->err());
+  server_->wait_for_port(port_);
 }
 
 std::string Dovecot::make_mailbox(const std::string& mailbox) const {

@@ -72,11 +72,8 @@ Seaweed::Seaweed(const std::string& folder) {
   }
   server_ = std::make_unique<Process>(command,
                                       ProcessOptions{.folder = folder, .environment = {{"TMPDIR", folder}}});
-  wait_until("SeaweedFS", [&] {
-    if (!server_->running())
-      throw Error(ErrorKind::unavailable, "SeaweedFS did not start: " + server_->err());
-    return accepts_connections(s3_port_) && put("/buckets/reports/in/AMAZON_SES_SETUP_NOTIFICATION", "Hello");
-  });
+  server_->wait_for_port(s3_port_);
+  wait_until("SeaweedFS", [&] { return put("/buckets/reports/in/AMAZON_SES_SETUP_NOTIFICATION", "Hello"); });
 }
 
 bool Seaweed::put(const std::string& path, std::string_view bytes) const {

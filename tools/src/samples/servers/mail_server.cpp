@@ -1,13 +1,12 @@
-#include "outputs/receivers.hpp"
+#include "samples/servers/mail_server.hpp"
 
 #include <fmt/core.h>
 
 #include <filesystem>
 
 #include "core/gmime.hpp"
-#include "core/json.hpp"
 
-namespace dmarc::test {
+namespace dmarc::samples {
 namespace {
 
 void take_part(GMimeObject* /*parent*/, GMimeObject* part, gpointer context) {
@@ -44,11 +43,8 @@ void MailServer::start(const Arguments& options) {
   command.insert(command.end(), options.begin(), options.end());
   command.insert(command.end(), {"--class", "aiosmtpd.handlers.Mailbox", folder_.path("mail")});
   process_.reset();
-  process_ = std::make_unique<samples::Process>(command);
-  samples::wait_until("the mail server", [&] {
-    if (!process_->running()) throw std::runtime_error(process_->err());
-    return samples::accepts_connections(port_);
-  });
+  process_ = std::make_unique<Process>(command);
+  process_->wait_for_port(port_);
 }
 
 std::string MailServer::toml(std::string_view scheme) const {
@@ -65,10 +61,4 @@ std::vector<ReceivedMail> MailServer::mails(std::string_view recipient) const {
   return all;
 }
 
-void open_conflict(Workspace& workspace, samples::SampleReport report) {
-  workspace.import(report);
-  report.rows.front().count += 10;
-  workspace.import(report);
-}
-
-}  // namespace dmarc::test
+}  // namespace dmarc::samples

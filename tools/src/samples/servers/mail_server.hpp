@@ -5,9 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "support/workspace.hpp"
+#include "samples/process.hpp"
+#include "samples/temp_dir.hpp"
 
-namespace dmarc::test {
+namespace dmarc::samples {
 
 struct ReceivedMail {
   std::string raw;
@@ -27,11 +28,8 @@ class MailServer {
 
  private:
   TempDir folder_;
-  int port_ = samples::free_port();
-  std::unique_ptr<samples::Process> process_;
+  int port_ = free_port();
+  std::unique_ptr<Process> process_;
 };
 
-// Imports a report and a correction to it, which opens a conflict.
-void open_conflict(Workspace& workspace, samples::SampleReport report = {});
-
-}  // namespace dmarc::test
+}  // namespace dmarc::samples
