@@ -9,16 +9,22 @@ namespace {
 constexpr sql::BulkInsert kItems{
     "items", "id, source_id, name_hash, name, arrived_at, size, version, delivery_id, has_report"};
 
+// Keys begin with bits of the source and the folder. A new mailbox or archive then fills one stretch of the
+// index, where otherwise each of its commits would rewrite pages all over it.
+constexpr unsigned kNameBits = 52;
+constexpr std::int64_t kNameMask = (std::int64_t{1} << kNameBits) - 1;
+
 // One indexed number for both. Given an index on the two, PostgreSQL would use only the source's part while
 // its statistics do not know that source, and read all of its items for every page.
 std::int64_t key_of(SourceId source, ItemName name) {
-  return name.hash ^ source.value;
+  return name.hash ^ source.value ^ (source.value << kNameBits);
 }
 
 }  // namespace
 
 ItemName ItemName::of(std::string_view text) {
-  return {text, Sha256::of(text).prefix()};
+  const std::string_view folder = text.substr(0, text.rfind('/') + 1);
+  return {text, (Sha256::of(folder).prefix() & ~kNameMask) | (Sha256::of(text).prefix() & kNameMask)};
 }
 
 std::vector<std::optional<KnownItem>> find_items(sql::Database& database, SourceId source,

@@ -69,7 +69,7 @@ class Sqlite : public Database {
     sqlite3_create_function(opened, "capped_add", 2, kFlags, nullptr, add_function, nullptr, nullptr);
     sqlite3_create_function(opened, "capped_sum", 1, kFlags, nullptr, nullptr, sum_step, sum_result);
     run("PRAGMA synchronous = FULL; PRAGMA cache_size = -32768; PRAGMA secure_delete = OFF;"
-        "PRAGMA wal_autocheckpoint = 4096; PRAGMA journal_size_limit = 67108864");
+        "PRAGMA wal_autocheckpoint = 8192; PRAGMA journal_size_limit = 67108864");
   }
 
   void make_draft() {

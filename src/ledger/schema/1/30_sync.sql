@@ -40,7 +40,7 @@ CREATE INDEX seen_items_by_source ON seen_items (source_id);
 CREATE TABLE items (
   id INTEGER PRIMARY KEY,
   source_id INTEGER NOT NULL,
-  name_hash INTEGER NOT NULL,  -- of the source and the name
+  name_hash INTEGER NOT NULL,  -- of the source and the name: see ledger/sync/items.cpp
   name TEXT NOT NULL,          -- the provider's own id; empty once it is erased
   arrived_at INTEGER,          -- these three are as it was last listed
   size INTEGER,
