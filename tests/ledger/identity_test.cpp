@@ -191,6 +191,10 @@ TEST_CASE("the list of reports is filtered and paged") {
   CHECK(ids({"--source", "2001:db8:1::8"}).empty());
   CHECK(ids({"--source", "2000::/3"}) == "2");
   CHECK(ids({"--mail-sender", "elsewhere.example", "--mail-dmarc", "fail"}) == "2");
+  CHECK(ids({"--mail-sender", "Forger@elsewhere.example"}) == "2");
+  CHECK(ids({"--mail-sender", "where.example"}).empty());
+  CHECK(ids({"--mail-dmarc", "FAIL"}) == "2");
+  CHECK(ids({"--mail-dmarc", "none"}) == "13");
   CHECK(ids({"--newest-first", "--after", "3", "--limit", "1"}) == "2");
   CHECK(ids({"--tenant", "acme", "--after", "1"}) == "2");
   CHECK(workspace.run({"reports", "list", "--tenant", "acmee"}).status == 2);

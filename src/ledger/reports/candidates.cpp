@@ -1,5 +1,7 @@
 #include "ledger/reports/candidates.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "core/text.hpp"
@@ -11,7 +13,10 @@ namespace {
 using Ids = std::vector<VersionId>;
 
 constexpr int kLongestListedPeriod = 31;  // days
+// Past these, a scan finds a page sooner.
 constexpr std::int64_t kMostByName = 20'000;
+constexpr std::int64_t kMostByMail = 5'000;
+constexpr int kMostMailSenders = 2'000;
 
 Period days_of(const ReportFilter& filter) {
   return filter.period.value_or(Period{Day{}, Day::max()});
@@ -62,6 +67,29 @@ std::optional<Ids> near_name(sql::Database& database, const std::string& text) {
   return ids;
 }
 
+// There are few senders, so it steps from each to the next in the index.
+std::optional<Ids> by_mail(sql::Database& database, const std::string& sender, const std::string& result) {
+  Ids ids;
+  auto next = database.value<std::string>(
+      "SELECT mail_sender FROM deliveries WHERE mail_sender IS NOT NULL ORDER BY mail_sender LIMIT 1");
+  for (int steps = 0; next; ++steps) {
+    if (next->ends_with(sender)) {
+      Where where;
+      where.add("p.delivery_id = d.id AND p.outcome = 'version' AND d.mail_sender = ?", *next);
+      for (auto rows = where.equal("d.mail_dmarc", result)
+                           .query(database, "SELECT p.version_id FROM deliveries d CROSS JOIN parts p",
+                                  fmt::format("LIMIT {}", kMostByMail));
+           rows.next();) {
+        ids.push_back(rows.get<VersionId>());
+      }
+    }
+    if (std::ssize(ids) >= kMostByMail || steps == kMostMailSenders) return std::nullopt;
+    next = database.value<std::string>(
+        "SELECT mail_sender FROM deliveries WHERE mail_sender > ? ORDER BY mail_sender LIMIT 1", *next);
+  }
+  return ids;
+}
+
 }  // namespace
 
 std::optional<Ids> counted_candidates(sql::Database& database, const ReportFilter& filter) {
@@ -78,6 +106,12 @@ std::optional<Ids> counted_candidates(sql::Database& database, const ReportFilte
   for (const std::string& name : {filter.reporter, filter.search}) {
     if (name.empty()) continue;
     if (auto ids = near_name(database, valid_text(trim(name)))) return ids;
+  }
+  // What did not come by mail has the result "none" too.
+  const std::string result =
+      equal_ignoring_case(filter.mail_dmarc, "none") ? "" : ascii_lower(filter.mail_dmarc);
+  if (!filter.mail_sender.empty() || !result.empty()) {
+    if (auto ids = by_mail(database, ascii_lower(trim(filter.mail_sender)), result)) return ids;
   }
   if (last - first >= std::chrono::days{kLongestListedPeriod}) return std::nullopt;
   return database.column<VersionId>(

@@ -12,6 +12,7 @@ CREATE TABLE deliveries (
   mail_sender TEXT,   -- these are NULL for all but a mail that is kept
   mail_dmarc TEXT
 );
+CREATE INDEX deliveries_by_sender ON deliveries (mail_sender, mail_dmarc) WHERE mail_sender IS NOT NULL;
 
 -- Apart from deliveries, so that reading those stays quick. Ordinary mail and oversized items have no row.
 CREATE TABLE originals (
