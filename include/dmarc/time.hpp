@@ -42,6 +42,7 @@ struct Period {
   // Throws a usage error for anything else.
   static Period parse(std::string_view text);
   static Period last_days(int count);  // up to and including today
+  static Period month_of(Day day);
 
   [[nodiscard]] bool contains(Day day) const { return first <= day && day <= last; }
   [[nodiscard]] bool is_month() const;

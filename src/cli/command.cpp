@@ -34,11 +34,11 @@ std::vector<Option> global_options() {
       {.name = "--log-level",
        .value = "LEVEL",
        .help = "The least that is logged",
-       .choices = choices_of<log::Level>()},
+       .choices = all_names<log::Level>()},
       {.name = "--log-format",
        .value = "FORMAT",
        .help = "The form of log lines",
-       .choices = choices_of<log::Format>()},
+       .choices = all_names<log::Format>()},
   };
 }
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "dmarc/names.hpp"
+#include "core/words.hpp"
 
 // How a command is declared. The parser, the help and the manual are all made from these declarations.
 namespace dmarc::cli {
@@ -21,12 +21,6 @@ struct Option {
   bool many = false;
   std::vector<std::string> choices;
 };
-
-template <NamedEnum E>
-std::vector<std::string> choices_of() {
-  constexpr auto kNames = names_of(E{});
-  return {kNames.begin(), kNames.end()};
-}
 
 struct Command {
   std::string name;  // "reports list"; or "reports", without `run`, to describe the group

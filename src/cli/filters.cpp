@@ -24,7 +24,7 @@ std::vector<Option> report_filter_options() {
              {.name = "--state",
               .value = "STATE",
               .help = "Only in this state",
-              .choices = choices_of<State>()},
+              .choices = all_names<State>()},
              {"--provider", "P", "Only from this provider"},
              {"--report-id", "ID", "Only with this report ID"},
              {"--search", "TEXT", "Only with this in the reporter or domain, or as the report ID"},
@@ -73,7 +73,7 @@ std::vector<Option> conflict_filter_options() {
   return owner_options() + std::vector<Option>{{.name = "--class",
                                                 .value = "CLASS",
                                                 .help = "Only of this class",
-                                                .choices = choices_of<ConflictClass>()},
+                                                .choices = all_names<ConflictClass>()},
                                                {"--all", "", "Decided conflicts too"}};
 }
 

@@ -28,7 +28,7 @@ class Invocation {
   [[nodiscard]] std::optional<Time> time(std::string_view name) const;
   [[nodiscard]] std::optional<Period> period(std::string_view name = "--period") const;
 
-  // For an option declared with choices_of<E>().
+  // For an option declared with all_names<E>().
   template <NamedEnum E>
   [[nodiscard]] std::optional<E> choice(std::string_view name) const {
     return from_name<E>(text(name));

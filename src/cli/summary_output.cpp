@@ -31,7 +31,7 @@ std::vector<Option> SummaryOutput::options() {
   return {{.name = "--format",
            .value = "FORMAT",
            .help = "By default text, or html with --out",
-           .choices = choices_of<Format>()},
+           .choices = all_names<Format>()},
           {"--out", "DIR", "Write a file for each summary into this folder"}};
 }
 

@@ -9,16 +9,13 @@
 
 #include "core/files.hpp"
 #include "core/glib.hpp"
+#include "core/words.hpp"
 
 namespace dmarc::config {
 namespace {
 
 constexpr std::array<std::string_view, 4> kNamedKinds{"tenants", "providers", "senders", "notify"};
 constexpr std::array<std::string_view, 5> kSingleKinds{"limits", "operator", "lookup", "smtp", "web"};
-
-bool is_among(std::string_view key, const auto& keys) {
-  return std::ranges::find(keys, key) != keys.end();
-}
 
 [[noreturn]] void fail(const std::string& place, std::string_view key, std::string_view cause,
                        std::string remedy) {
@@ -65,9 +62,9 @@ class Reader {
   std::vector<Section> read(const toml::table& root) && {
     sections_.push_back({.place = path_, .folder = folder_});
     for (const auto& [key, node] : root) {
-      if (is_among(key.str(), kSingleKinds)) {
+      if (is_one_of(key.str(), kSingleKinds)) {
         add_section(key, node, key.str(), {});
-      } else if (is_among(key.str(), kNamedKinds)) {
+      } else if (is_one_of(key.str(), kNamedKinds)) {
         for (const auto& [name, entry] : table_at(key, node, fmt::format("[{}.NAME]", key.str()))) {
           add_section(name, entry, key.str(), name.str());
         }
@@ -95,7 +92,7 @@ class Reader {
 
   void add_section(const toml::key& key, const toml::node& node, std::string_view kind,
                    std::string_view name) {
-    const bool named = is_among(kind, kNamedKinds);
+    const bool named = is_one_of(kind, kNamedKinds);
     const std::string heading = named ? fmt::format("[{}.{}]", kind, name) : fmt::format("[{}]", kind);
     Section section{
         std::string(kind), std::string(name), fmt::format("{}: {}", line_of(key), heading), folder_, {}};

@@ -9,12 +9,6 @@ namespace {
 
 using std::chrono::days;
 
-Period month_of(Day day) {
-  const std::chrono::year_month_day date{day};
-  const auto month = date.year() / date.month();
-  return {month / 1, month / std::chrono::last};
-}
-
 // A month or a day. The year must come first: 01/02/2026 could be either of two days.
 std::optional<Period> parse_date(std::string_view text) {
   const auto fields = split(trim(text), text.find('/') == std::string_view::npos ? '-' : '/');
@@ -26,10 +20,16 @@ std::optional<Period> parse_date(std::string_view text) {
   const auto date =
       std::chrono::year{static_cast<int>(year)} / static_cast<int>(month) / static_cast<int>(day);
   if (!date.ok()) return std::nullopt;
-  return fields.size() == 2 ? month_of(date) : Period{date, date};
+  return fields.size() == 2 ? Period::month_of(date) : Period{date, date};
 }
 
 }  // namespace
+
+Period Period::month_of(Day day) {
+  const std::chrono::year_month_day date{day};
+  const auto month = date.year() / date.month();
+  return {month / 1, month / std::chrono::last};
+}
 
 Period Period::parse(std::string_view text) {
   const std::string name = ascii_lower(trim(text));

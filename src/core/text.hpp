@@ -25,6 +25,7 @@ std::string shorten(std::string_view utf8, std::size_t characters);
 std::string group_digits(std::int64_t number);                    // 1,234,567
 std::string counted(std::int64_t number, std::string_view noun);  // "1 report", "2 reports"
 
+inline constexpr std::size_t kLongestDnsName = 253;
 // A domain as it is compared: lower-case ASCII (Punycode), without a final dot.
 std::string canonical_domain(std::string_view utf8);
 // The domain less its first label; empty after the last.

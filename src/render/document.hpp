@@ -19,9 +19,8 @@ inline std::string number_at(const Json& object, const char* field) {
 
 // Much of it is a stranger's, so control and direction characters are spelled out.
 inline std::string text_at(const Json& object, const char* field, const char* if_null = "") {
-  constexpr std::size_t kLongest = 253;  // as a domain name
   const Json& value = object.at(field);
-  return value.is_string() ? shorten(printable(value.get<std::string>()), kLongest) : if_null;
+  return value.is_string() ? shorten(printable(value.get<std::string>()), kLongestDnsName) : if_null;
 }
 
 inline Time time_at(const Json& object, const char* field) {

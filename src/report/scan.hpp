@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <cstring>
-#include <initializer_list>
 #include <string_view>
+
+#include "core/words.hpp"
 
 // Small searches that the readers of containers and of XML share.
 namespace dmarc::report {
@@ -21,10 +22,6 @@ inline std::size_t find(std::string_view text, std::string_view wanted, std::siz
 
 inline bool contains(std::string_view text, std::string_view wanted) {
   return find(text, wanted) != kNowhere;
-}
-
-inline bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::ranges::find(words, word) != words.end();
 }
 
 inline std::string_view without_bom(std::string_view text) {

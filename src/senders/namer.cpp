@@ -12,7 +12,6 @@
 namespace dmarc::senders {
 namespace {
 
-constexpr std::size_t kLongestHost = 253;
 constexpr std::size_t kMostKnownClues = 50'000;
 
 // A clue is words with spaces between. The first is one of the first two marks and the From domain; each of
@@ -52,7 +51,7 @@ const typename Map::mapped_type* covering(const Map& by_domain, std::string_view
 }
 
 bool is_host_name(std::string_view text) {
-  return !text.empty() && text.size() <= kLongestHost && std::ranges::all_of(text, [](char letter) {
+  return !text.empty() && text.size() <= kLongestDnsName && std::ranges::all_of(text, [](char letter) {
     return (letter >= 'a' && letter <= 'z') || (letter >= '0' && letter <= '9') || letter == '.' ||
            letter == '-' || letter == '_';
   });

@@ -78,7 +78,7 @@ const Commands kCommands([] {
                                  .value = "KIND",
                                  .help = "Only of this kind",
                                  .many = true,
-                                 .choices = choices_of<EventKind>()},
+                                 .choices = all_names<EventKind>()},
                                 {"--follow", "", "Wait for more; with --json, print one object a line"}},
                                events}};
 });

@@ -26,7 +26,7 @@ const Commands kCommands([] {
                                std::vector<Option>{{.name = "--format",
                                                     .value = "FORMAT",
                                                     .help = "By default csv, or jsonl with --json",
-                                                    .choices = choices_of<ExportFormat>()}} +
+                                                    .choices = all_names<ExportFormat>()}} +
                                    report_filter_options(),
                                run_export}};
 });

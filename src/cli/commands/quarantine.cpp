@@ -16,7 +16,7 @@ std::vector<Option> filter_options() {
   return {{.name = "--reason",
            .value = "REASON",
            .help = "Only for this reason",
-           .choices = choices_of<QuarantineReason>()},
+           .choices = all_names<QuarantineReason>()},
           {"--provider", "P", "Only from this provider"},
           {"--tenant", "T", "Only from providers fixed to this tenant"},
           {"--domain", "D", "Only out-of-scope reports on this domain"}};

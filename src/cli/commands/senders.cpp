@@ -95,7 +95,7 @@ const Commands kCommands([] {
        {{"--tenant", "T", "Only this tenant's"},
         {"--search", "TEXT", "Only with this in their name"},
         period,
-        {.name = "--sort", .value = "BY", .help = "The order", .choices = choices_of<DomainOrder>()},
+        {.name = "--sort", .value = "BY", .help = "The order", .choices = all_names<DomainOrder>()},
         {"--descending", "", "The largest first"},
         {"--limit", "N", "At most this many"},
         {"--offset", "N", "Skip this many"}},

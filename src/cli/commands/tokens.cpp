@@ -83,7 +83,7 @@ const Commands kCommands([] {
          .value = "ROLE",
          .help = "A viewer reads; a reviewer also decides and issues",
          .required = true,
-         .choices = choices_of<Role>()},
+         .choices = all_names<Role>()},
         {"--tenant", "T", "Show it this tenant alone"},
         {"--expires", "DURATION", "End it after this long, such as 90d"}},
        create},

@@ -1,3 +1,4 @@
+#include "core/text.hpp"
 #include "dmarc/domains.hpp"
 #include "dmarc/events.hpp"
 #include "ledger/domains/evidence.hpp"
@@ -13,7 +14,6 @@ using ledger::CountedScope;
 
 constexpr std::string_view kCursor = "domains";
 constexpr int kDaysWatched = 14;  // what changed before is history, not news
-constexpr std::size_t kLongestDomain = 253;
 
 constexpr sql::BulkInsert kSignals{
     "signals", "tenant, domain, name, value, day",
@@ -37,7 +37,7 @@ std::map<std::string, CountedScope> touched_since(sql::Database& database, Event
        rows.next();) {
     const auto tenant = rows.get<std::string>();
     const auto domain = rows.get<std::string>();
-    if (domain.size() > kLongestDomain) continue;
+    if (domain.size() > kLongestDnsName) continue;
     scopes.try_emplace(tenant, CountedScope{.tenant = tenant, .period = period, .with_heading = true})
         .first->second.domains.insert(domain);
   }

@@ -12,7 +12,6 @@ namespace {
 
 // The words of a text that could be domains.
 std::set<std::string> dotted_words(std::string_view text) {
-  constexpr std::size_t kLongestDomain = 253;
   const auto in_domain = [](char letter) {
     return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '.' || letter == '-';
   };
@@ -22,7 +21,7 @@ std::set<std::string> dotted_words(std::string_view text) {
     at = std::find_if_not(start, text.end(), in_domain);
     std::string_view word(start, at);
     word = word.substr(0, word.find_last_not_of('.') + 1);
-    if (word.size() <= kLongestDomain && word.find('.') != std::string_view::npos)
+    if (word.size() <= kLongestDnsName && word.find('.') != std::string_view::npos)
       words.insert(ascii_lower(word));
   }
   return words;

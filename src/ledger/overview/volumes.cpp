@@ -74,9 +74,7 @@ Period recent_period(Ledger& ledger, const std::string& tenant) {
   const auto last = tenant.empty()
                         ? database.value<Day>("SELECT MAX(day) FROM day_totals WHERE day <= ?", recent.last)
                         : database.value<Day>("SELECT MAX(last_day) FROM streams WHERE tenant = ?", tenant);
-  if (!last || *last >= recent.first) return recent;
-  const std::chrono::year_month_day date(*last);
-  return {date.year() / date.month() / 1, date.year() / date.month() / std::chrono::last};
+  return !last || *last >= recent.first ? recent : Period::month_of(*last);
 }
 
 }  // namespace dmarc

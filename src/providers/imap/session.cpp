@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/text.hpp"
+#include "core/words.hpp"
 
 namespace dmarc::providers::imap {
 namespace {
@@ -16,21 +17,17 @@ constexpr std::array kLeftOutUses{"\\sent", "\\drafts", "\\trash", "\\flagged", 
 constexpr std::array kLeftOutNames{"sent",  "sent items",    "sent mail",        "sent messages", "drafts",
                                    "trash", "deleted items", "deleted messages", "outbox"};
 
-bool is_among(const auto& names, std::string_view name) {
-  return std::ranges::find(names, name) != names.end();
-}
-
 MailFolder read_folder(const std::vector<Value>& values) {
   MailFolder folder{.id = values[2].text, .alias = decode_folder_name(values[2].text)};
   if (equal_ignoring_case(folder.id, "inbox")) folder.id = folder.alias = "INBOX";
   folder.path = folder.alias;
   if (values[1].text.size() == 1) std::ranges::replace(folder.path, values[1].text.front(), '/');
   const std::string lower = ascii_lower(folder.path);
-  folder.left_out = is_among(kLeftOutNames, lower.starts_with("inbox/") ? lower.substr(6) : lower);
+  folder.left_out = is_one_of(lower.starts_with("inbox/") ? lower.substr(6) : lower, kLeftOutNames);
   for (const Value& flag : values[0].list) {
     const std::string name = ascii_lower(flag.text);
     if (name == "\\noselect" || name == "\\nonexistent") folder.holds_mail = false;
-    if (is_among(kLeftOutUses, name)) folder.left_out = true;
+    if (is_one_of(name, kLeftOutUses)) folder.left_out = true;
   }
   return folder;
 }

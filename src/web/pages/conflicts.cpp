@@ -71,7 +71,7 @@ Response show_conflict(Call& call, Json view, HttpStatus status) {
 
 Response conflicts(Call& call) {
   Json view = api::conflicts(call);
-  put(view, "decided", just_decided(call), "classes", options(values_of<ConflictClass>(), call.text("class")),
+  put(view, "decided", just_decided(call), "classes", options(all_names<ConflictClass>(), call.text("class")),
       "filtered", call.has("tenant") || call.has("domain") || call.has("reporter") || call.has("class"));
   return show(call, {"conflicts", "Conflicts", "conflicts"}, std::move(view));
 }

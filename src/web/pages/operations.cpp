@@ -31,7 +31,7 @@ Response quarantine(Call& call) {
   call.fields.try_emplace("order", "newest");
   Json view = api::quarantine(call);
   put(view, "groups", group_quarantine(call.ledger(), {}), "causes",
-      options(values_of<QuarantineReason>(), call.text("reason")));
+      options(all_names<QuarantineReason>(), call.text("reason")));
   if (call.has("left")) put(view["retried"], "filed", call.number("filed"), "left", call.number("left"));
   return show(call, {"quarantine", "Quarantine", "quarantine"}, std::move(view));
 }

@@ -66,7 +66,7 @@ Response domains(Call& call) {
   call.fields.try_emplace("sort", "domain");
   Json view = api::domains(call);
   Json headings;
-  for (const std::string& sort : values_of<DomainOrder>()) {
+  for (const std::string& sort : all_names<DomainOrder>()) {
     const bool current = sort == call.text("sort");
     // Amounts start with the largest; a second click turns any order round.
     const bool descending =

@@ -46,7 +46,7 @@ Response reports(Call& call) {
   Json view = api::reports(call);
   if (const auto id = call.number("summary"))
     put(view, "within", find_summary(call.ledger(), SummaryId{*id}).key);
-  put(view, "states", options(values_of<State>(), call.text("state")), "filtered", !filter.empty(),
+  put(view, "states", options(all_names<State>(), call.text("state")), "filtered", !filter.empty(),
       "export_link", link("/api/v1/export", filter));
   return show(call, {"reports", "Reports", "reports"}, std::move(view));
 }

@@ -19,8 +19,7 @@ std::string tenant_link(const SummaryKey& key, std::string_view below = {}, Fiel
 Period following(const Period& period) {
   const Day first = period.last + std::chrono::days{1};
   if (!period.is_month()) return {first, first + (period.last - period.first)};
-  const std::chrono::year_month_day date(first);
-  return {first, date.year() / date.month() / std::chrono::last};
+  return Period::month_of(first);
 }
 
 std::optional<IssuedSummary> issued(Call& call, const SummaryKey& key) {

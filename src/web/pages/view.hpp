@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "core/json_fwd.hpp"
+#include "core/words.hpp"
 #include "web/call.hpp"
 
 // What all pages share: the frame, links and form controls.
@@ -34,11 +35,6 @@ std::string link_here(const Call& call, const Fields& changes);
 
 // For a <select>: [{"value", "selected"}...].
 Json options(const std::vector<std::string>& values, const std::string& selected);
-template <NamedEnum E>
-std::vector<std::string> values_of() {
-  constexpr auto kNames = names_of(E{});
-  return {kNames.begin(), kNames.end()};
-}
 
 // Gives the call the period that a page starts with, where it has none.
 void default_to_recent_period(Call& call);
