@@ -1,10 +1,12 @@
 #include <fmt/core.h>
 
 #include <catch2/catch.hpp>
+#include <filesystem>
 #include <limits>
 #include <thread>
 
 #include "dmarc/count.hpp"
+#include "dmarc/limits.hpp"
 #include "sql/database.hpp"
 #include "support/workspace.hpp"
 
@@ -206,6 +208,17 @@ TEST_CASE_METHOD(Store, "it lists its tables, checks itself and compacts") {
   CHECK(db->check_integrity().empty());
   db->compact();
   CHECK(count(*db) == 1);
+}
+
+TEST_CASE_METHOD(Store, "SQLite's log does not grow with all that is written", "[sqlite]") {
+  const std::string bytes(4 * kMiB, 'x');
+  for (Number id = 0; id < 25; ++id) {
+    Transaction write(*db, Access::write);
+    db->insert(kThings, id, "large", Blob{bytes}, 0);
+    write.commit();
+  }
+  CHECK(std::filesystem::file_size(folder.database() + "-wal") < 50 * kMiB);
+  CHECK(count(*db) == 25);
 }
 
 TEST_CASE_METHOD(Store, "more statements than are kept prepared still run, also inside an open query") {

@@ -9,8 +9,10 @@
 #include <cerrno>
 #include <map>
 #include <unordered_map>
+#include <utility>
 
 #include "core/files.hpp"
+#include "core/log.hpp"
 #include "dmarc/count.hpp"
 #include "sql/dialect.hpp"
 #include "sql/sqlite/file_lock.hpp"
@@ -21,6 +23,12 @@ namespace {
 
 constexpr int kBusyTimeoutMs = 60'000;
 constexpr std::size_t kMostCachedStatements = 256;
+constexpr int kMostPagesInLog = 8192;
+
+int note_log_size(void* size, sqlite3* /*connection*/, const char* /*schema*/, int pages) {
+  *static_cast<int*>(size) = pages;
+  return SQLITE_OK;
+}
 
 void add_function(sqlite3_context* context, int /*count*/, sqlite3_value** values) {
   sqlite3_result_int64(context, capped_add(sqlite3_value_int64(values[0]), sqlite3_value_int64(values[1])));
@@ -69,7 +77,8 @@ class Sqlite : public Database {
     sqlite3_create_function(opened, "capped_add", 2, kFlags, nullptr, add_function, nullptr, nullptr);
     sqlite3_create_function(opened, "capped_sum", 1, kFlags, nullptr, nullptr, sum_step, sum_result);
     run("PRAGMA synchronous = FULL; PRAGMA cache_size = -32768; PRAGMA secure_delete = OFF;"
-        "PRAGMA wal_autocheckpoint = 8192; PRAGMA journal_size_limit = 67108864");
+        "PRAGMA journal_size_limit = 67108864");
+    sqlite3_wal_hook(opened, note_log_size, &pages_in_log_);
   }
 
   void make_draft() {
@@ -143,6 +152,7 @@ class Sqlite : public Database {
   void commit() override {
     run("COMMIT");
     write_lock_.reset();
+    if (std::exchange(pages_in_log_, 0) >= kMostPagesInLog) checkpoint();
   }
 
   void rollback() noexcept override {
@@ -167,6 +177,7 @@ class Sqlite : public Database {
   void compact() override {
     const auto lock = wait_for_file_lock(locks_path_, "write");
     run("VACUUM");
+    const auto alone = wait_for_file_lock(locks_path_, "checkpoint");
     if (value<bool>("PRAGMA wal_checkpoint(TRUNCATE)").value_or(false)) {
       throw Error(ErrorKind::unavailable, "a long read keeps the deleted rows in the database's log",
                   "Run the command again when that has finished.");
@@ -174,6 +185,19 @@ class Sqlite : public Database {
   }
 
  private:
+  // SQLite's own would be part of the commit, while other writers wait. The commit stands whatever comes of
+  // this, and the next one tries again.
+  void checkpoint() {
+    try {
+      const auto alone = try_file_lock(locks_path_, "checkpoint");
+      if (alone && sqlite3_wal_checkpoint(connection_.get(), nullptr) != SQLITE_OK) {
+        throw sqlite_error(connection_.get());
+      }
+    } catch (const Error& error) {
+      log::debug(fmt::format("the database's log was not merged: {}", error.what()));
+    }
+  }
+
   // After some failures SQLite rolls back by itself, and would then commit each later statement alone.
   void check_not_rolled_back() const {
     if (write_lock_ && !in_transaction()) {
@@ -199,6 +223,7 @@ class Sqlite : public Database {
   std::unique_ptr<Lock> write_lock_;  // first, so that it outlives the connection
   Handle<sqlite3, sqlite3_close_v2> connection_;
   std::string locks_path_;
+  int pages_in_log_ = 0;
   bool logging_ahead_ = false;
   bool draft_ = false;
   std::map<std::string, std::shared_ptr<SqliteStatement>, std::less<>> statements_;
